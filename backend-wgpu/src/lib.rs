@@ -1,0 +1,1 @@
+//! The wgpu backend of onchip.

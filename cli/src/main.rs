@@ -1,0 +1,3 @@
+//! The `onchip` program.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Writes a WGSL kernel as CUDA C++ or OpenCL C.

@@ -1,0 +1,59 @@
+//! Temporaries kept between calls.
+//!
+//! The queue runs in order, so a temporary may serve the next call as soon as this one is enqueued.
+
+use parking_lot::Mutex;
+
+use crate::Allocation;
+
+/// The pool keeps this much, or the temporaries of the latest call if those are more.
+const KEPT_BYTES: u64 = 512 << 20;
+const KEPT_ALLOCATIONS: usize = 128;
+
+/// Idle temporaries, the least recently used first.
+#[derive(Debug, Default)]
+pub(super) struct Pool(Mutex<Vec<Allocation>>);
+
+impl Pool {
+    /// The size to allocate for a request: rounded up by at most an eighth, so that near sizes share.
+    pub fn bucket(bytes: u64) -> u64 {
+        let step = (1u64 << bytes.max(1).ilog2() >> 3).max(256);
+        bytes.max(1).checked_next_multiple_of(step).unwrap_or(bytes)
+    }
+
+    /// The smallest idle temporary that is large enough, unless it is so large that a later request of
+    /// the same call may need it.
+    pub fn take(&self, bytes: u64) -> Option<Allocation> {
+        let mut idle = self.0.lock();
+        let fitting = bytes..=Self::bucket(bytes).saturating_mul(2);
+        let candidates = idle.iter().enumerate().rev().filter(|(_, held)| fitting.contains(&held.bytes()));
+        let (best, _) = candidates.min_by_key(|(_, held)| held.bytes())?;
+        Some(idle.remove(best))
+    }
+
+    /// Takes back the temporaries of one call.
+    pub fn give_back(&self, temporaries: impl IntoIterator<Item = Allocation>) {
+        let mut idle = self.0.lock();
+        let older = idle.len();
+        idle.extend(temporaries);
+        if idle.len() == older {
+            return;
+        }
+        let mut bytes: u64 = idle.iter().map(Allocation::bytes).sum();
+        let mut evicted = 0;
+        while evicted < older && (bytes > KEPT_BYTES || idle.len() - evicted > KEPT_ALLOCATIONS) {
+            bytes -= idle[evicted].bytes();
+            evicted += 1;
+        }
+        idle.drain(..evicted);
+    }
+
+    /// Frees every idle temporary, and says whether there was any.
+    pub fn clear(&self) -> bool {
+        !std::mem::take(&mut *self.0.lock()).is_empty()
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.0.lock().iter().map(Allocation::bytes).sum()
+    }
+}

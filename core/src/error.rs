@@ -1,0 +1,130 @@
+//! The one error type.
+
+use crate::BackendKind;
+
+/// The result of any call that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed. After any error but [`Error::DeviceLost`] the device stays usable.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A backend has no driver, no compiler or no such device, or was left out of this build.
+    #[error("the {backend} backend is unavailable: {reason}")]
+    Unavailable {
+        /// The backend that was asked for.
+        backend: BackendKind,
+        /// What is missing.
+        reason: String,
+    },
+    /// The device could not allocate memory.
+    #[error("out of device memory: could not allocate {bytes} bytes")]
+    OutOfMemory {
+        /// The size of the allocation that failed.
+        bytes: u64,
+    },
+    /// A kernel is not valid, or does not match the overrides or arguments it was given.
+    #[error("{message}")]
+    Kernel {
+        /// The kernel's file or entry point.
+        kernel: String,
+        /// The diagnostic, with the kernel's own line numbers.
+        message: String,
+    },
+    /// A buffer's length does not match the other arguments.
+    #[error("{operation}: `{argument}` has {found} elements, expected {expected}")]
+    Shape {
+        /// The call that was refused.
+        operation: &'static str,
+        /// The buffer at fault.
+        argument: &'static str,
+        /// The length that the other arguments imply.
+        expected: u64,
+        /// The buffer's length.
+        found: u64,
+    },
+    /// An argument has a value that makes no sense.
+    #[error("{operation}: {reason}")]
+    Invalid {
+        /// The call that was refused.
+        operation: &'static str,
+        /// What is wrong, with the values.
+        reason: String,
+    },
+    /// A buffer belongs to another device.
+    #[error("{operation}: `{argument}` belongs to another device")]
+    WrongDevice {
+        /// The call that was refused.
+        operation: &'static str,
+        /// The buffer at fault.
+        argument: String,
+    },
+    /// The device lacks a feature, such as `f64`.
+    #[error("{operation}: this device does not support {feature}")]
+    Unsupported {
+        /// The call that was refused.
+        operation: &'static str,
+        /// The missing feature.
+        feature: String,
+    },
+    /// A size is past a limit of the device or of the operation.
+    #[error("{operation}: {wanted} {what} is past the limit of {limit}")]
+    Limit {
+        /// The call that was refused.
+        operation: &'static str,
+        /// What was counted, such as "threads per group".
+        what: &'static str,
+        /// The size that was asked for.
+        wanted: u64,
+        /// The most that is allowed.
+        limit: u64,
+    },
+    /// A scratch array must be on chip, by its pin or by the policy, and does not fit.
+    #[error("scratch array `{array}` must be on chip: {wanted} bytes wanted, {available} available")]
+    DoesNotFit {
+        /// The first array that does not fit.
+        array: String,
+        /// The on-chip bytes needed with this array and those placed before it.
+        wanted: u64,
+        /// The on-chip bytes that a group may have.
+        available: u64,
+    },
+    /// The driver refused a request.
+    #[error("{backend}: {reason}")]
+    Driver {
+        /// The backend whose driver answered.
+        backend: BackendKind,
+        /// The driver's answer.
+        reason: String,
+    },
+    /// A kernel faulted or the device went away. Every later call on the device gives this error.
+    #[error("the {backend} device is lost: {reason}")]
+    DeviceLost {
+        /// The backend of the device.
+        backend: BackendKind,
+        /// The first fault that was seen.
+        reason: String,
+    },
+}
+
+#[doc(hidden)]
+impl Error {
+    pub fn invalid(operation: &'static str, reason: impl Into<String>) -> Self {
+        Self::Invalid { operation, reason: reason.into() }
+    }
+
+    /// Refuses a size above `limit`.
+    pub fn check_limit(operation: &'static str, what: &'static str, wanted: u64, limit: u64) -> Result<()> {
+        if wanted > limit { Err(Self::Limit { operation, what, wanted, limit }) } else { Ok(()) }
+    }
+
+    /// Refuses a length other than `expected`.
+    pub fn check_len(
+        operation: &'static str,
+        argument: &'static str,
+        found: u64,
+        expected: u64,
+    ) -> Result<()> {
+        if found == expected { Ok(()) } else { Err(Self::Shape { operation, argument, expected, found }) }
+    }
+}

@@ -1,0 +1,62 @@
+//! How many spilled groups run at once.
+
+use std::fmt;
+
+use super::{Planner, Scratch};
+use crate::Result;
+
+/// The size of the waves in which a grid runs, and why.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Waves {
+    pub groups: u32,
+    /// The distance between the spill slices of two groups.
+    pub slice_stride: u64,
+    pub bound: Bound,
+}
+
+/// What keeps a wave from being larger.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Bound {
+    Device,
+    L2,
+    SpillLimit,
+}
+
+impl Waves {
+    pub fn choose(planner: &Planner, slice_bytes: u64, resident_groups: u32) -> Result<Self> {
+        let limits = &planner.limits;
+        let most = u64::from(limits.groups_per_wave.max(1));
+        if slice_bytes == 0 {
+            return Ok(Self { groups: most as u32, slice_stride: 0, bound: Bound::Device });
+        }
+        let slice_stride =
+            slice_bytes.checked_next_multiple_of(Scratch::MAX_ALIGN).ok_or_else(super::too_large)?;
+        let multiprocessors = u64::from(limits.multiprocessors.max(1));
+        let full = multiprocessors * u64::from(resident_groups);
+        // A wave that ends in a partial round leaves multiprocessors idle.
+        let whole_rounds =
+            |groups: u64, round: u64| if groups >= round { groups - groups % round } else { groups };
+
+        let by_memory = planner.spill_limit.min(limits.binding_bytes) / slice_stride;
+        // A quarter of L2 is left to the kernel's inputs and outputs.
+        let by_l2 = limits.l2_bytes / 4 * 3 / slice_stride;
+        // Slices that stay in L2 are worth running fewer groups, but not worth idle multiprocessors.
+        let (groups, bound) = if (multiprocessors..=by_memory).contains(&by_l2) {
+            (whole_rounds(by_l2, if by_l2 >= full { full } else { multiprocessors }), Bound::L2)
+        } else {
+            (whole_rounds(by_memory, full), Bound::SpillLimit)
+        };
+        let bound = if groups > most { Bound::Device } else { bound };
+        Ok(Self { groups: groups.clamp(1, most) as u32, slice_stride, bound })
+    }
+}
+
+impl fmt::Display for Bound {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Device => "the most that the device launches at once",
+            Self::L2 => "so that their slices stay in L2",
+            Self::SpillLimit => "to stay within the spill limit",
+        })
+    }
+}
