@@ -1,0 +1,1 @@
+//! Finds scratch-memory bugs in WGSL kernels, without a GPU.

@@ -1,0 +1,1 @@
+//! The source that is generated for a kernel and a plan.

@@ -1,0 +1,7 @@
+//! CUDA C++ kernels, and sharing a stream with cudarc.
+
+use super::Case;
+
+pub fn cases() -> Vec<Case> {
+    Vec::new()
+}
