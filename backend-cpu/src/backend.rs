@@ -4,7 +4,10 @@ use onchip_core::backend::{Launch, Source, Span};
 use onchip_core::ops::Kernels;
 use onchip_core::{Backend, BackendKind, DeviceInfo, Error, Limits, Result};
 
+use crate::compile::compile;
+use crate::interpret::{Grid, with_bindings};
 use crate::memory::{self, Memory};
+use crate::program::Program;
 
 /// The host's cores.
 #[derive(Debug)]
@@ -31,7 +34,7 @@ impl Default for Cpu {
 
 impl Backend for Cpu {
     type Memory = Memory;
-    type Program = ();
+    type Program = Program;
 
     const KERNELS: &'static dyn Kernels = &crate::ops::Oracle;
     const NEEDS_SPILL_MEMORY: bool = false;
@@ -63,12 +66,19 @@ impl Backend for Cpu {
         Ok(())
     }
 
-    fn compile(&self, _source: Source<'_>) -> Result<()> {
-        Err(Error::Unsupported { operation: "launch", feature: "kernels".into() })
+    fn compile(&self, source: Source<'_>) -> Result<Program> {
+        match source {
+            Source::Wgsl { kernel, .. } => compile(kernel),
+            Source::Native { .. } => {
+                Err(Error::Unsupported { operation: "launch", feature: "native kernels".into() })
+            }
+        }
     }
 
-    unsafe fn launch(&self, _program: &(), _launch: &Launch<'_, Memory>) -> Result<()> {
-        Err(Error::Unsupported { operation: "launch", feature: "kernels".into() })
+    unsafe fn launch(&self, program: &Program, launch: &Launch<'_, Memory>) -> Result<()> {
+        with_bindings(&program.kernel, launch.arguments, |bindings| {
+            Grid { program, size: launch.grid, bindings }.run()
+        })
     }
 
     fn synchronize(&self) -> Result<()> {

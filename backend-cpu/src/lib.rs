@@ -4,7 +4,11 @@
 //! judges.
 
 mod backend;
+mod compile;
+mod interpret;
 mod memory;
 mod ops;
+mod program;
+mod shape;
 
 pub use backend::{Cpu, devices};

@@ -1,7 +1,9 @@
-//! The WGSL checker.
+//! The WGSL checker, and the interpreter under it.
+
+mod interpreter;
 
 use super::Case;
 
 pub fn cases() -> Vec<Case> {
-    Vec::new()
+    interpreter::cases()
 }
