@@ -1,0 +1,96 @@
+//! A device and its queue, made to give errors where wgpu would panic or stay silent.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use onchip_core::{BackendKind, Error, Result};
+use wgpu::ErrorFilter;
+
+/// The host memory that unfinished submissions may hold. Past it, the next one waits for them.
+const BACKLOG_BYTES: u64 = 256 << 20;
+/// What a submission counts for beside its staged data, which allows 2,048 in flight.
+const SUBMISSION_BYTES: u64 = 128 << 10;
+
+pub(crate) fn driver(reason: impl Into<String>) -> Error {
+    Error::Driver { backend: BackendKind::Wgpu, reason: reason.into() }
+}
+
+pub(crate) struct Queue {
+    pub device: wgpu::Device,
+    pub raw: wgpu::Queue,
+    pub limits: wgpu::Limits,
+    /// The layer below `device`, which tells of a loss without a callback and without a panic.
+    core: Arc<wgpu::wgc::device::Device>,
+    /// Why the device was lost, as first seen.
+    loss: OnceLock<String>,
+    backlog: Arc<AtomicU64>,
+}
+
+impl Queue {
+    pub fn new(device: wgpu::Device, raw: wgpu::Queue) -> Result<Self> {
+        let core = device.as_core().ok_or_else(|| driver("the device is not one of wgpu's native ones"))?;
+        Ok(Self {
+            limits: device.limits(),
+            device,
+            raw,
+            core,
+            loss: OnceLock::new(),
+            backlog: Arc::default(),
+        })
+    }
+
+    fn lost(&self, reason: impl FnOnce() -> String) -> Error {
+        Error::DeviceLost { backend: BackendKind::Wgpu, reason: self.loss.get_or_init(reason).clone() }
+    }
+
+    fn check_alive(&self) -> Result<()> {
+        if self.core.is_valid() && self.loss.get().is_none() {
+            return Ok(());
+        }
+        Err(self.lost(|| "it was destroyed, or its driver was reset".into()))
+    }
+
+    /// Runs calls on wgpu. `bytes` is what they allocate, for the message if that fails.
+    ///
+    /// A loss is reported before wgpu's errors, and those before the error of `work`, which they cause.
+    pub fn guard<R>(&self, bytes: u64, work: impl FnOnce() -> Result<R>) -> Result<R> {
+        self.check_alive()?;
+        let scopes = [ErrorFilter::Internal, ErrorFilter::Validation, ErrorFilter::OutOfMemory]
+            .map(|filter| self.device.push_error_scope(filter));
+        let result = work();
+        let mut first = None;
+        for scope in scopes.into_iter().rev() {
+            first = first.or(pollster::block_on(scope.pop()));
+        }
+        self.check_alive()?;
+        match first {
+            None => result,
+            Some(wgpu::Error::OutOfMemory { .. }) => Err(Error::OutOfMemory { bytes }),
+            Some(error) => Err(driver(error.to_string().split_whitespace().collect::<Vec<_>>().join(" "))),
+        }
+    }
+
+    /// Submits what `record` encodes, after the `staged` bytes that it writes through the queue.
+    pub fn submit(&self, staged: u64, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<()> {
+        if self.backlog.load(Ordering::Relaxed) > BACKLOG_BYTES {
+            self.wait()?;
+        }
+        self.guard(staged, || {
+            let mut encoder = self.device.create_command_encoder(&Default::default());
+            record(&mut encoder);
+            self.raw.submit([encoder.finish()]);
+            let (backlog, bytes) = (self.backlog.clone(), staged + SUBMISSION_BYTES);
+            backlog.fetch_add(bytes, Ordering::Relaxed);
+            self.raw.on_submitted_work_done(move || _ = backlog.fetch_sub(bytes, Ordering::Relaxed));
+            Ok(())
+        })
+    }
+
+    /// Waits for all that has been submitted, and frees what it held.
+    pub fn wait(&self) -> Result<()> {
+        self.check_alive()?;
+        let waited = self.core.poll(wgpu::wgt::PollType::wait_indefinitely());
+        waited.map_err(|error| self.lost(|| error.to_string()))?;
+        self.check_alive()
+    }
+}
