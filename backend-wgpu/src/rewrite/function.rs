@@ -270,7 +270,9 @@ impl<'a> Copier<'a> {
                 S::Atomic { pointer, fun, value, result: self.optional(result)? }
             }
             S::Call { function, ref arguments, result } => {
-                S::Call { function, arguments: self.values(arguments)?, result: self.optional(result)? }
+                let (arguments, result) = (self.values(arguments)?, self.optional(result)?);
+                self.builder.call(function, arguments, result);
+                return Ok(());
             }
             S::Block(ref block) => S::Block(self.block(block)?),
             S::If { condition, ref accept, ref reject } => S::If {

@@ -4,9 +4,11 @@
 //! - What changes from launch to launch arrives in one block of [`parameters`].
 //! - The entry point first rebuilds its built-in values and zeroes its scratch ([`entry`]).
 //! - Every function is copied with its indices clamped and its barriers widened ([`function`]).
+//! - A pointer to part of a variable is passed as a copy ([`call`]).
 //! - All buffers are in bind group 0. The kernel's are numbered in the order of [`Kernel::bindings`].
 
 mod builder;
+mod call;
 mod entry;
 mod function;
 mod parameters;
@@ -57,6 +59,7 @@ struct Context<'a> {
     layout: &'a Layout,
     parameters: Handle<GlobalVariable>,
     spill: Option<Spill>,
+    stand_ins: call::StandIns,
     u32: Handle<Type>,
     vec3u: Handle<Type>,
 }
@@ -110,8 +113,10 @@ pub(crate) fn rewrite(
         add_global(&mut module, "launch", ty, AddressSpace::Uniform, Some(parameters_binding))
     };
     let spill = Spill::declare(&mut module, kernel, plan, target, spill_binding, u32)?;
+    let stand_ins = call::declare_stand_ins(&mut module, kernel.module());
 
-    let context = Context { kernel, module: &module, layout: &layout, parameters, spill, u32, vec3u };
+    let context =
+        Context { kernel, module: &module, layout: &layout, parameters, spill, stand_ins, u32, vec3u };
     let helpers = kernel.module().functions.iter();
     let helpers =
         helpers.map(|(handle, old)| function::rebuild_helper(&context, old, &kernel.info()[handle]));

@@ -19,6 +19,7 @@ pub fn cases() -> Vec<Case> {
         Case::new("too_many_buffers_are_refused", Scope::Device, too_many_buffers),
         Case::new("large_uniforms_and_values", Scope::Device, large_uniforms),
         Case::new("wide_waves_fold_into_rows", Scope::Device, folded_waves),
+        Case::new("pointers_to_parts_are_passed", Scope::Device, pointers_to_parts),
         Case::new("reused_slices_start_at_zero", Scope::Kernel, reused_slices),
         Case::new("time_covers_the_work", Scope::Device, time_covers_the_work),
     ]
@@ -142,6 +143,13 @@ fn folded_waves(rig: &Rig) -> Outcome {
             assert_same(&visits.to_vec()?, &[vec![1; groups], vec![0; 7]].concat(), &format!("{grid:?}"));
         }
     }
+    Ok(())
+}
+
+fn pointers_to_parts(rig: &Rig) -> Outcome {
+    let (kernel, mut seen) = (Kernel::wgsl(include_str!("parts.wgsl")).build()?, rig.device.zeros::<u32>(4)?);
+    rig.device.launch(&kernel, 1).output("seen", &mut seen).run()?;
+    assert_eq!(seen.to_vec()?, [113, 10, 6, 103]);
     Ok(())
 }
 
