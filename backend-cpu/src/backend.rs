@@ -1,9 +1,12 @@
 //! The host's cores as a device. Work runs as it is enqueued.
 
+use std::sync::Arc;
+
 use onchip_core::backend::{Launch, Source, Span};
 use onchip_core::ops::Kernels;
 use onchip_core::{Backend, BackendKind, DeviceInfo, Error, Limits, Result};
 
+use crate::check::Log;
 use crate::compile::compile;
 use crate::interpret::{Grid, with_bindings};
 use crate::memory::{self, Memory};
@@ -13,6 +16,8 @@ use crate::program::Program;
 #[derive(Debug)]
 pub struct Cpu {
     info: DeviceInfo,
+    /// Where launches are checked, if they are.
+    log: Option<Arc<Log>>,
 }
 
 /// The one CPU device.
@@ -28,7 +33,17 @@ impl Default for Cpu {
         limits.on_chip_bytes = limits.on_chip_default_bytes;
         limits.multiprocessors = cores as u32;
         limits.l2_bytes = 0;
-        Self { info: DeviceInfo::new(BackendKind::Cpu, 0, format!("CPU, {cores} threads"), false, limits) }
+        Self {
+            info: DeviceInfo::new(BackendKind::Cpu, 0, format!("CPU, {cores} threads"), false, limits),
+            log: None,
+        }
+    }
+}
+
+impl Cpu {
+    /// A device that checks each launch, and tells `log`.
+    pub fn checked(log: Arc<Log>) -> Self {
+        Self { log: Some(log), ..Self::default() }
     }
 }
 
@@ -77,7 +92,8 @@ impl Backend for Cpu {
 
     unsafe fn launch(&self, program: &Program, launch: &Launch<'_, Memory>) -> Result<()> {
         with_bindings(&program.kernel, launch.arguments, |bindings| {
-            Grid { program, size: launch.grid, bindings }.run()
+            let grid = Grid { program, size: launch.grid, bindings };
+            self.log.as_ref().map_or_else(|| grid.run(), |log| log.check(grid))
         })
     }
 

@@ -31,6 +31,13 @@ impl<'a> Words<'a> {
         }
     }
 
+    pub fn to_vec(self) -> Vec<u32> {
+        match self {
+            Self::ReadOnly(words) => words.to_vec(),
+            Self::Shared(words) => words.iter().map(|word| word.load(Relaxed)).collect(),
+        }
+    }
+
     pub fn slice(self, range: std::ops::Range<usize>) -> Self {
         match self {
             Self::ReadOnly(words) => Self::ReadOnly(&words[range]),

@@ -21,6 +21,14 @@ impl Mask {
         *self == Self::default()
     }
 
+    pub fn contains(&self, thread: usize) -> bool {
+        self.0[thread / 64] >> (thread % 64) & 1 != 0
+    }
+
+    pub fn insert(&mut self, thread: usize) {
+        self.0[thread / 64] |= 1 << (thread % 64);
+    }
+
     pub fn count(&self) -> usize {
         self.0.iter().filter(|&&word| word != 0).map(|word| word.count_ones() as usize).sum()
     }

@@ -1,0 +1,17 @@
+// Each of 64 items takes a free slot in every cell within 3 of its own. Two items can both find a
+// slot empty, and then one of them vanishes.
+const CELLS = 64;
+const CAPACITY = 8;
+@group(0) @binding(0) var<storage, read_write> slots: array<array<u32, CAPACITY>, CELLS>;
+
+@compute @workgroup_size(64)
+fn main(@builtin(local_invocation_index) item: u32) {
+    for (var cell = max(item, 3) - 3; cell < min(item + 4, CELLS); cell++) {
+        for (var slot = 0; slot < CAPACITY; slot++) {
+            if slots[cell][slot] == 0 {
+                slots[cell][slot] = item + 1;
+                break;
+            }
+        }
+    }
+}
