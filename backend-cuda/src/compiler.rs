@@ -6,6 +6,8 @@ use std::sync::OnceLock;
 
 use cudarc::nvrtc::sys::{self, nvrtcProgram, nvrtcResult};
 use onchip_core::backend::Source;
+use onchip_core::emit::{Translation, translate};
+use onchip_core::native::Dialect;
 use onchip_core::{Error, Result};
 
 use crate::program::Interface;
@@ -114,7 +116,19 @@ impl Compiler {
             Source::Native { kernel, plan } => {
                 self.run(&native::source(kernel, plan)?, kernel.entry()).map_err(|log| kernel.error(&log))
             }
-            Source::Wgsl { .. } => Err(Error::Unsupported { operation: "launch", feature: "WGSL".into() }),
+            Source::Wgsl { kernel, plan, by_value } => {
+                let Translation { source, entry, signature, .. } =
+                    translate(kernel, plan, by_value, Dialect::Cuda)?;
+                let image = self.run(&source, &entry).map_err(|log| Error::Kernel {
+                    kernel: kernel.entry().into(),
+                    message: format!(
+                        "NVRTC refused the translation of `{}`:\n{}",
+                        kernel.entry(),
+                        log.trim_end()
+                    ),
+                })?;
+                Ok(Image { interface: Interface::Wgsl(signature), ..image })
+            }
         }
     }
 

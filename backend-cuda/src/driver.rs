@@ -21,6 +21,9 @@ const FUNCTIONS: &str = "
     cuModuleLoadData cuModuleUnload cuModuleGetFunction cuFuncGetAttribute cuFuncSetAttribute cuLaunchKernel
     cuEventCreate cuEventDestroy_v2 cuEventRecord cuEventSynchronize cuEventElapsedTime";
 
+/// The device of the software driver that the test suite runs on where there is no GPU.
+const SIMULATOR: &str = "CUDA simulator";
+
 /// The driver, loaded and started.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Driver {
@@ -108,8 +111,10 @@ impl Card {
         limits.groups_per_multiprocessor = get(Attribute::CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR)?;
         limits.l2_bytes = bytes(Attribute::CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)?;
 
+        let name = result::device::get_name(device)?;
+        let is_gpu = name != SIMULATOR;
         Ok(Self {
-            info: DeviceInfo::new(BackendKind::Cuda, index, result::device::get_name(device)?, true, limits),
+            info: DeviceInfo::new(BackendKind::Cuda, index, name, is_gpu, limits),
             architecture: 10 * get(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?
                 + get(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
             // SAFETY: `device` came from the driver.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use cudarc::driver::result::{self, function, module};
 use cudarc::driver::sys::{self, CUfunction_attribute as Attribute};
 use onchip_core::backend::{Argument, Launch};
+use onchip_core::emit::{self, Signature};
 use onchip_core::native::declared_arrays;
 use onchip_core::{Error, Result};
 use smallvec::SmallVec;
@@ -36,6 +37,16 @@ impl Parameter<'_> {
     }
 }
 
+impl<'a> From<emit::Parameter<'a, Memory>> for Parameter<'a> {
+    fn from(parameter: emit::Parameter<'a, Memory>) -> Self {
+        match parameter {
+            emit::Parameter::Memory(span) => Self::Long(Memory::address_of(span)),
+            emit::Parameter::Word(word) => Self::Word(word),
+            emit::Parameter::Bytes(bytes) => Self::Bytes(bytes),
+        }
+    }
+}
+
 type Parameters<'a> = SmallVec<[Parameter<'a>; 24]>;
 
 /// How a program takes its arguments.
@@ -43,6 +54,8 @@ type Parameters<'a> = SmallVec<[Parameter<'a>; 24]>;
 pub(crate) enum Interface {
     /// As [`crate::native`] says. The sizes are those of all its parameters, if they are known.
     Native { entry: String, sizes: Option<Vec<usize>> },
+    /// As the C emitter says.
+    Wgsl(Signature),
 }
 
 /// One variant of a kernel, loaded on a device.
@@ -97,6 +110,12 @@ impl Program {
         let threads = launch.threads.iter().map(|&side| u64::from(side)).product();
         Error::check_limit("launch", "threads per group of this kernel", threads, self.most_threads)?;
         match &self.interface {
+            Interface::Wgsl(signature) => launch.waves().try_for_each(|wave| {
+                let parameters: Parameters =
+                    signature.parameters(launch, wave).map(Parameter::from).collect();
+                // SAFETY: the emitter made the kernel for these parameters, and checks its indices.
+                unsafe { self.enqueue(launch, signature.geometry(launch, wave), &parameters) }
+            }),
             Interface::Native { entry, sizes } => {
                 check_geometry(launch)?;
                 let mut parameters = native_parameters(launch);

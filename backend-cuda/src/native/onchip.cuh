@@ -67,10 +67,21 @@ template <class T, class Op> __device__ inline T warp_scan(const Warp& warp, T v
     return value;
 }
 
+// Each thread has several loads in flight before its first store.
 template <class Unit> __device__ inline void copy_as(void* to, const void* from, size_t bytes) {
-#pragma unroll 4
-    for (size_t i = thread_rank(); i < bytes / sizeof(Unit); i += group_threads()) {
-        static_cast<Unit*>(to)[i] = static_cast<const Unit*>(from)[i];
+    constexpr unsigned LOADS = sizeof(Unit) < 16 ? 8 : 4;
+    const size_t len = bytes / sizeof(Unit);
+    const unsigned threads = group_threads();
+    for (size_t first = thread_rank(); first < len; first += LOADS * threads) {
+        Unit units[LOADS];
+#pragma unroll
+        for (unsigned i = 0; i < LOADS; ++i) {
+            if (i * threads < len - first) units[i] = static_cast<const Unit*>(from)[first + i * threads];
+        }
+#pragma unroll
+        for (unsigned i = 0; i < LOADS; ++i) {
+            if (i * threads < len - first) static_cast<Unit*>(to)[first + i * threads] = units[i];
+        }
     }
 }
 
@@ -78,7 +89,7 @@ template <class Unit> __device__ inline void copy_as(void* to, const void* from,
 template <class T> __device__ inline void copy(T* to, const T* from, size_t len) {
     const size_t bytes = len * sizeof(T);
     if constexpr (alignof(T) < 4) {
-        copy_as<T>(to, from, bytes);
+        copy_as<unsigned char>(to, from, bytes);
     } else {
         const bool aligned = (reinterpret_cast<size_t>(to) | reinterpret_cast<size_t>(from)) % 16 == 0;
         const size_t wide = aligned ? bytes / 16 * 16 : 0;
