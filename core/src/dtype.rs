@@ -46,6 +46,16 @@ impl DType {
         if matches!(self, Self::F32) { 4 } else { 8 }
     }
 
+    /// Appends the bytes of `value`, rounded to this type.
+    pub(crate) fn append(self, value: f64, bytes: &mut impl Extend<u8>) {
+        match self {
+            Self::F32 => bytes.extend((value as f32).to_ne_bytes()),
+            Self::F64 => bytes.extend(value.to_ne_bytes()),
+            Self::U32 => bytes.extend((value as u32).to_ne_bytes()),
+            Self::I32 => bytes.extend((value as i32).to_ne_bytes()),
+        }
+    }
+
     /// The scalar type of `T`, if `T` is a scalar or a short array of scalars.
     #[doc(hidden)]
     pub fn inside<T: 'static>() -> Option<Self> {
@@ -74,13 +84,13 @@ pub trait Number: sealed::Sealed + Pod + PartialOrd + Into<f64> + Debug + Displa
     const DTYPE: DType;
     /// The type of a sum: the type itself for floats, 64 bits wide for integers.
     type Sum: Pod + PartialOrd + Debug + Display + Send + Sync;
+
+    /// Converts as `as` does: to the nearest float, or towards zero and saturating for an integer.
+    fn from_f64(value: f64) -> Self;
 }
 
 /// `f32` or `f64`.
-pub trait Float: Number<Sum = Self> {
-    /// The nearest value of this type.
-    fn from_f64(value: f64) -> Self;
-}
+pub trait Float: Number<Sum = Self> {}
 
 /// `u32` or `i32`, as an index. A negative index is out of range.
 pub trait Index: Number {}
@@ -91,6 +101,10 @@ macro_rules! numbers {
         impl Number for $ty {
             const DTYPE: DType = DType::$dtype;
             type Sum = $sum;
+
+            fn from_f64(value: f64) -> Self {
+                value as $ty
+            }
         }
     )*};
 }
@@ -102,17 +116,7 @@ numbers! {
     i32: I32, i64;
 }
 
-impl Float for f32 {
-    fn from_f64(value: f64) -> Self {
-        value as f32
-    }
-}
-
-impl Float for f64 {
-    fn from_f64(value: f64) -> Self {
-        value
-    }
-}
-
+impl Float for f32 {}
+impl Float for f64 {}
 impl Index for u32 {}
 impl Index for i32 {}

@@ -52,12 +52,14 @@ impl Arg<'_> {
 
     /// A number, rounded to `dtype`.
     pub fn number(dtype: DType, value: f64) -> Self {
-        match dtype {
-            DType::F32 => Self::value(value as f32),
-            DType::F64 => Self::value(value),
-            DType::U32 => Self::value(value as u32),
-            DType::I32 => Self::value(value as i32),
-        }
+        Self::numbers(dtype, &[value])
+    }
+
+    /// Numbers one after another, each rounded to `dtype`.
+    pub fn numbers(dtype: DType, values: &[f64]) -> Self {
+        let mut bytes = SmallVec::new();
+        values.iter().for_each(|&value| dtype.append(value, &mut bytes));
+        Self::Value(bytes)
     }
 }
 
@@ -294,6 +296,36 @@ impl<'a> Schedule<'a> {
             return Err(Error::Unsupported { operation: self.operation, feature: "f64".into() });
         }
         Ok(())
+    }
+
+    /// Refuses an argument that does not have `expected` elements of `element_bytes` bytes.
+    pub fn check_len(
+        &self,
+        argument: &'static str,
+        region: Region<'_>,
+        element_bytes: u64,
+        expected: u64,
+    ) -> Result<()> {
+        Error::check_len(self.operation, argument, region.count(element_bytes), expected)
+    }
+
+    /// Refuses `len` elements that do not make `rows` rows of equal length.
+    pub(crate) fn check_rows(&self, len: u64, rows: u64) -> Result<()> {
+        if len.is_multiple_of(rows) {
+            return Ok(());
+        }
+        Err(Error::invalid(self.operation, format!("{len} elements do not make {rows} rows of equal length")))
+    }
+
+    /// Refuses elements that are not a whole number of 4-byte words.
+    pub(crate) fn check_words(&self, element_bytes: u64) -> Result<()> {
+        if element_bytes > 0 && element_bytes.is_multiple_of(4) {
+            return Ok(());
+        }
+        Err(Error::invalid(
+            self.operation,
+            format!("elements of {element_bytes} bytes are not whole 4-byte words"),
+        ))
     }
 
     pub(crate) fn dispatches(&self) -> impl Iterator<Item = &Dispatch<'a>> {

@@ -3,6 +3,47 @@
 //! Each is a plain struct of regions and numbers, in a file with its checks and its portable body. The
 //! body schedules WGSL through the same path as users' kernels, and a backend may replace it.
 
+mod axis;
+mod cell_list;
+mod cells;
+mod elementwise;
+mod fill;
+mod fold;
+mod gather;
+mod gemv;
+mod histogram;
+mod interp;
+mod points;
+mod radial_mean;
+mod radix;
+mod reduce;
+mod scan;
+mod segments;
+mod shader;
+mod slots;
+mod sort;
+mod spmv;
+mod table;
+
+pub use axis::Axis;
+pub use cell_list::CellList;
+pub use cells::{CellAxis, NO_CELL, PointsToCells};
+pub use elementwise::{Coefficient, Combination, Elementwise};
+pub use fill::Fill;
+pub use gather::{Gather, Indexed, Scatter};
+pub use gemv::{Gemv, Update};
+pub use histogram::{Bins, Histogram, WeightedHistogram};
+pub use interp::{Interp, Radial};
+pub use points::{Deinterleave, Interleave, Transform};
+pub use radial_mean::{RadialMean, RingGeometry};
+pub use reduce::{Reduce, Reduction};
+pub use scan::Scan;
+pub use shader::MAX_ITEMS;
+pub use slots::{EMPTY_SLOT, Slots};
+pub use sort::Sort;
+pub use spmv::{HostCsr, Spmv};
+pub use table::Table;
+
 use crate::{Result, Schedule};
 
 /// A built-in operation.
@@ -14,8 +55,63 @@ pub trait Operation<'a> {
     fn dispatch(self, kernels: &dyn Kernels, schedule: &mut Schedule<'a>) -> Result<()>;
 }
 
-/// A backend's versions of the built-in operations.
-pub trait Kernels: Sync {}
+/// Calls a macro with `method: Struct` for each operation. It is the one list of them.
+#[macro_export]
+macro_rules! with_operations {
+    ($callback:ident) => {
+        $callback! {
+            cell_list: CellList,
+            deinterleave: Deinterleave,
+            elementwise: Elementwise,
+            fill: Fill,
+            gather: Gather,
+            gemv: Gemv,
+            histogram: Histogram,
+            interleave: Interleave,
+            interp: Interp,
+            points_to_cells: PointsToCells,
+            radial: Radial,
+            radial_mean: RadialMean,
+            reduce: Reduce,
+            scan: Scan,
+            scatter: Scatter,
+            slots: Slots,
+            sort: Sort,
+            spmv: Spmv,
+            transform: Transform,
+            weighted_histogram: WeightedHistogram,
+        }
+    };
+}
+
+macro_rules! define_kernels {
+    ($($method:ident: $operation:ident,)*) => {
+        /// A backend's versions of the built-in operations. Each defaults to the portable body.
+        ///
+        /// A method gets an operation that has passed its checks, and appends steps to the schedule. It
+        /// has no device, only the schedule's limits and policy, so tuning is a pure function of those.
+        pub trait Kernels: Sync {
+            $(
+                #[doc = concat!("Schedules a [`", stringify!($operation), "`].")]
+                fn $method<'a>(&self, operation: $operation<'a>, schedule: &mut Schedule<'a>) -> Result<()> {
+                    operation.portable(schedule)
+                }
+            )*
+        }
+
+        $(impl<'a> Operation<'a> for $operation<'a> {
+            fn check(&self, schedule: &Schedule<'a>) -> Result<()> {
+                self.validate(schedule)
+            }
+
+            fn dispatch(self, kernels: &dyn Kernels, schedule: &mut Schedule<'a>) -> Result<()> {
+                kernels.$method(self, schedule)
+            }
+        })*
+    };
+}
+
+with_operations!(define_kernels);
 
 /// The portable WGSL body of every operation.
 #[derive(Debug)]

@@ -2,6 +2,7 @@
 
 use naga::{AddressSpace, ArraySize, GlobalVariable, Handle, Module, Scalar, StorageAccess, Type, TypeInner};
 
+use super::SourceFile;
 use super::layout::{scratch_layout, type_name};
 use crate::DType;
 
@@ -100,6 +101,8 @@ impl Shape {
 pub struct Binding {
     name: String,
     type_name: String,
+    line: u32,
+    array_len: Option<u64>,
     access: Access,
     shape: Shape,
     min_bytes: u64,
@@ -108,7 +111,7 @@ pub struct Binding {
 }
 
 impl Binding {
-    pub(super) fn of(module: &Module, variable: Handle<GlobalVariable>) -> Option<Self> {
+    pub(super) fn of(module: &Module, variable: Handle<GlobalVariable>, file: &SourceFile) -> Option<Self> {
         let global = &module.global_variables[variable];
         let access = match global.space {
             AddressSpace::Uniform => Access::Uniform,
@@ -120,6 +123,11 @@ impl Binding {
         Some(Self {
             name: global.name.clone().unwrap_or_default(),
             type_name: type_name(module, global.ty),
+            line: file.line(module.global_variables.get_span(variable)).unwrap_or(1),
+            array_len: match module.types[global.ty].inner {
+                TypeInner::Array { size: ArraySize::Constant(len), .. } => Some(len.get().into()),
+                _ => None,
+            },
             access,
             shape: Shape::of(module, global.ty),
             min_bytes: layout.bytes,
@@ -136,6 +144,16 @@ impl Binding {
     /// The variable's type, as WGSL spells it.
     pub fn type_name(&self) -> &str {
         &self.type_name
+    }
+
+    /// The line, from 1, on which the variable is declared.
+    pub fn line(&self) -> u32 {
+        self.line
+    }
+
+    /// The length of the type, if it is an array of fixed size.
+    pub fn array_len(&self) -> Option<u64> {
+        self.array_len
     }
 
     /// What the kernel may do with it.

@@ -29,12 +29,13 @@ pub struct KernelBuilder {
     overrides: Vec<(String, f64)>,
     pins: Vec<(String, Space)>,
     priorities: Vec<(String, i32)>,
+    builtin: bool,
 }
 
 impl KernelBuilder {
     pub(super) fn new(source: String) -> Self {
         let (overrides, pins, priorities) = Default::default();
-        Self { file: "kernel.wgsl".into(), source, entry: None, overrides, pins, priorities }
+        Self { file: "kernel.wgsl".into(), source, entry: None, overrides, pins, priorities, builtin: false }
     }
 
     /// Sets the file name that messages give.
@@ -63,6 +64,10 @@ impl KernelBuilder {
     pub fn priority(mut self, variable: impl Into<String>, priority: i32) -> Self {
         self.priorities.push((variable.into(), priority));
         self
+    }
+
+    pub(crate) fn builtin(self) -> Self {
+        Self { builtin: true, ..self }
     }
 
     /// Parses and checks the shader.
@@ -94,7 +99,7 @@ impl KernelBuilder {
 
         let globals = &module.global_variables;
         let mut bindings: Vec<_> =
-            globals.iter().filter_map(|(handle, _)| Binding::of(&module, handle)).collect();
+            globals.iter().filter_map(|(handle, _)| Binding::of(&module, handle, &file)).collect();
         bindings.sort_by_key(|binding| globals[binding.variable()].binding);
         let mut scratch_variables: Vec<_> = globals
             .iter()
@@ -106,7 +111,7 @@ impl KernelBuilder {
         let scratch = self.declare_scratch(&module, &scratch_variables, &file)?;
 
         let mut hasher = DefaultHasher::new();
-        (file.name(), file.text(), &module.entry_points[0].name).hash(&mut hasher);
+        (file.name(), file.text(), &module.entry_points[0].name, self.builtin).hash(&mut hasher);
         self.overrides.iter().for_each(|(name, value)| (name, value.to_bits()).hash(&mut hasher));
         let uses_f64 = uses_f64(&module, &info);
         let id = hasher.finish();
@@ -120,6 +125,7 @@ impl KernelBuilder {
             scratch,
             scratch_variables,
             uses_f64,
+            builtin: self.builtin,
         })))
     }
 

@@ -34,6 +34,7 @@ struct Specialized {
     scratch: Vec<Scratch>,
     scratch_variables: Vec<Handle<GlobalVariable>>,
     uses_f64: bool,
+    builtin: bool,
 }
 
 /// One entry point of a WGSL compute shader, checked and with its overrides set.
@@ -107,6 +108,11 @@ impl Kernel {
     /// The variable behind each of [`Kernel::scratch`].
     pub fn scratch_variables(&self) -> &[Handle<GlobalVariable>] {
         &self.0.scratch_variables
+    }
+
+    /// Whether this is a built-in's kernel, whose loops all end.
+    pub fn is_builtin(&self) -> bool {
+        self.0.builtin
     }
 
     pub fn uses_f64(&self) -> bool {

@@ -1,0 +1,79 @@
+//! A stable radix sort of `u32` pairs within rows. Cell lists and wide sorts share it.
+
+use super::Scan;
+use super::shader::{Shader, THREADS, narrow};
+use crate::{DType, Region, Result, Schedule};
+
+static RADIX: &str = include_str!("radix.wgsl");
+
+const DIGIT_BITS: u32 = 8;
+const TILE: u64 = 16 * THREADS;
+
+/// Keys and their values.
+#[derive(Clone, Copy)]
+pub(super) struct Pairs<'a> {
+    pub keys: Region<'a>,
+    pub values: Region<'a>,
+}
+
+/// The temporaries for sorting up to a number of rows of one length.
+pub(super) struct Radix<'a> {
+    columns: u64,
+    max_key: u32,
+    spare: Pairs<'a>,
+    counts: Region<'a>,
+    starts: Region<'a>,
+}
+
+impl<'a> Radix<'a> {
+    /// Keys above `max_key` sort as equal to it.
+    pub fn new(schedule: &mut Schedule<'a>, rows: u64, columns: u64, max_key: u32) -> Result<Self> {
+        narrow(schedule, rows * columns)?;
+        let counters = narrow(schedule, (rows * columns.div_ceil(TILE)) << DIGIT_BITS)?;
+        let [counts, starts] = [(); 2].map(|()| schedule.temporary(4 * u64::from(counters)));
+        let [keys, values] = [(); 2].map(|()| match passes(max_key) {
+            1 => Region::NONE,
+            _ => schedule.temporary(4 * rows * columns),
+        });
+        Ok(Self { columns, max_key, spare: Pairs { keys, values }, counts, starts })
+    }
+
+    /// Sorts into `sorted`. Without `values`, each key's value is its column.
+    ///
+    /// With an even number of passes, the input may be `sorted` itself.
+    pub fn sort(
+        &self,
+        schedule: &mut Schedule<'a>,
+        mut keys: Region<'a>,
+        mut values: Option<Region<'a>>,
+        sorted: Pairs<'a>,
+    ) -> Result<()> {
+        let tiles_per_row = self.columns.div_ceil(TILE);
+        let tiles = keys.count(4 * self.columns) * tiles_per_row;
+        let [counts, starts] =
+            [self.counts, self.starts].map(|region| region.slice(0, (4 * tiles) << DIGIT_BITS));
+        let passes = passes(self.max_key);
+        for pass in 0..passes {
+            // The two buffers take turns so that the last pass writes the result.
+            let to = if (passes - pass) % 2 == 1 { sorted } else { self.spare };
+            let sizes = [self.columns as u32, tiles_per_row as u32, pass * DIGIT_BITS, self.max_key];
+            let shader =
+                |entry| Shader::new(DType::U32, entry, &[RADIX]).sizes("digit", sizes).bind("keys", keys);
+            shader("count_digits").bind("counts", counts).launch(schedule, tiles)?;
+            schedule.add(Scan { dtype: DType::U32, inclusive: false, input: counts, output: starts })?;
+            shader("move_pairs")
+                .set("FIRST", values.is_none())
+                .bind("values", values.unwrap_or(Region::NONE))
+                .bind("starts", starts)
+                .bind("sorted_keys", to.keys)
+                .bind("sorted_values", to.values)
+                .launch(schedule, tiles)?;
+            (keys, values) = (to.keys, Some(to.values));
+        }
+        Ok(())
+    }
+}
+
+fn passes(max_key: u32) -> u32 {
+    max_key.max(1).ilog2() / DIGIT_BITS + 1
+}

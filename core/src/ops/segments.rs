@@ -1,0 +1,48 @@
+//! The passes that sum rows of uneven length. SpMV, weighted histograms and radial means share them.
+
+use super::shader::{Shader, THREADS, narrow};
+use crate::{Region, Result, Schedule};
+
+pub(super) static WGSL: &str = include_str!("segments.wgsl");
+
+/// The entries and row ends that one group takes.
+const TILE: u64 = 4 * THREADS;
+/// The threads that finish a row which crosses tiles.
+const TEAM: u64 = 32;
+
+/// Rows given by the offsets of their entries.
+pub(super) struct Segments<'a> {
+    /// A `u32` for each row and one for the end, from 0.
+    pub offsets: Region<'a>,
+    pub rows: u64,
+    /// At least the last offset, which the host need not know.
+    pub most_entries: u64,
+    /// The size of the WGSL type `Acc` in an array.
+    pub accumulator_bytes: u64,
+}
+
+impl<'a> Segments<'a> {
+    /// Appends the passes. `shader` makes the operation's kernel with the given entry point.
+    pub fn schedule(
+        self,
+        schedule: &mut Schedule<'a>,
+        shader: impl Fn(&'static str) -> Shader<'a>,
+    ) -> Result<()> {
+        if self.rows == 0 {
+            return Ok(());
+        }
+        let tiles = u64::from(narrow(schedule, self.rows + self.most_entries)?).div_ceil(TILE);
+        let rows_before = schedule.temporary(4 * (tiles + 1));
+        let shares = schedule.temporary(2 * tiles * self.accumulator_bytes);
+        let pass = |entry| {
+            shader(entry)
+                .sizes("line", [self.rows as u32, tiles as u32])
+                .bind("offsets", self.offsets)
+                .bind("rows_before", rows_before)
+                .bind("shares", shares)
+        };
+        pass("split_rows").launch_over(schedule, tiles + 1, THREADS)?;
+        pass("sum_tiles").launch(schedule, tiles)?;
+        pass("join_tiles").launch_over(schedule, tiles, THREADS / TEAM)
+    }
+}

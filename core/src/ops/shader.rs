@@ -1,0 +1,131 @@
+//! Launches the WGSL of a built-in.
+//!
+//! WGSL has neither generics nor includes. A kernel is therefore the prelude for its element type,
+//! which defines `T`, followed by the files that the operation names.
+
+use std::sync::LazyLock;
+
+use smallvec::SmallVec;
+
+use crate::wgsl::Kernel;
+use crate::{Arg, DType, Error, Memo, Region, Result, Schedule, Scratch};
+
+/// The threads of every group: the most that WebGPU guarantees. It is `THREADS` in the prelude.
+pub(super) const THREADS: u64 = 256;
+
+/// The most items that 32-bit indices cover, with room for a kernel to step past the last.
+pub const MAX_ITEMS: u64 = (1 << 32) - (1 << 24);
+
+fn prelude(dtype: DType) -> [&'static str; 4] {
+    let [common, narrow] = [include_str!("prelude/common.wgsl"), include_str!("prelude/narrow_key.wgsl")];
+    let [float, integer] = [include_str!("prelude/float.wgsl"), include_str!("prelude/integer.wgsl")];
+    match dtype {
+        DType::F32 => [include_str!("prelude/f32.wgsl"), narrow, float, common],
+        DType::F64 => [include_str!("prelude/f64.wgsl"), "", float, common],
+        DType::U32 => [include_str!("prelude/u32.wgsl"), narrow, integer, common],
+        DType::I32 => [include_str!("prelude/i32.wgsl"), narrow, integer, common],
+    }
+}
+
+/// What tells one kernel from another. Files are known by their address.
+type Key = (DType, &'static str, SmallVec<[usize; 4]>, SmallVec<[(&'static str, u32); 4]>);
+
+static KERNELS: LazyLock<Memo<Key, Kernel>> = LazyLock::new(|| Memo::new(512));
+
+/// One launch of a built-in's kernel.
+#[must_use]
+pub(super) struct Shader<'a> {
+    dtype: DType,
+    entry: &'static str,
+    files: SmallVec<[&'static str; 4]>,
+    overrides: SmallVec<[(&'static str, u32); 4]>,
+    args: Vec<(&'static str, Arg<'a>)>,
+    in_place: Vec<(Scratch, &'static str)>,
+}
+
+impl<'a> Shader<'a> {
+    pub fn new(dtype: DType, entry: &'static str, files: &[&'static str]) -> Self {
+        let (args, in_place) = (Vec::with_capacity(10), Vec::new());
+        Self { dtype, entry, files: files.into(), overrides: SmallVec::new(), args, in_place }
+    }
+
+    /// Sets an override. Each value compiles a kernel, so sizes must be bucketed.
+    pub fn set(mut self, name: &'static str, value: impl Into<u32>) -> Self {
+        self.overrides.push((name, value.into()));
+        self
+    }
+
+    /// Gives a binding its argument. One that the kernel names only in a dead branch needs none.
+    pub fn bind(mut self, name: &'static str, arg: impl Into<Arg<'a>>) -> Self {
+        self.args.push((name, arg.into()));
+        self
+    }
+
+    /// Binds a struct of `u32` members.
+    pub fn sizes<const N: usize>(self, name: &'static str, sizes: [u32; N]) -> Self {
+        self.bind(name, Arg::value(sizes))
+    }
+
+    /// Says in the plan that a buffer which could have been staged is used in place.
+    pub fn in_place(mut self, buffer: Scratch, because: &'static str) -> Self {
+        self.in_place.push((buffer, because));
+        self
+    }
+
+    /// Launches one group for each `tile` items, or part of them.
+    pub fn launch_over(self, schedule: &mut Schedule<'a>, items: u64, tile: u64) -> Result<()> {
+        self.launch(schedule, items.div_ceil(tile))
+    }
+
+    pub fn launch(self, schedule: &mut Schedule<'a>, groups: u64) -> Result<()> {
+        if groups == 0 {
+            return Ok(());
+        }
+        let kernel = self.kernel()?;
+        let mut plan = schedule.planner().plan_kernel(&kernel)?;
+        self.in_place.into_iter().try_for_each(|(buffer, because)| plan.note_in_place(buffer, because))?;
+        let given =
+            |name: &str| self.args.iter().find(|(given, _)| *given == name).map(|(_, arg)| arg.clone());
+        let args =
+            kernel.bindings().iter().map(|binding| given(binding.name()).unwrap_or(Region::NONE.into()));
+        let args = args.collect();
+        let groups = narrow(schedule, groups)?;
+        schedule.launch(kernel, plan, [groups, 1, 1], args)
+    }
+
+    fn kernel(&self) -> Result<Kernel> {
+        let addresses = self.files.iter().map(|file| file.as_ptr() as usize).collect();
+        KERNELS.get_or_make((self.dtype, self.entry, addresses, self.overrides.clone()), || {
+            let source = [&prelude(self.dtype), &*self.files].concat().join("\n");
+            let builder =
+                Kernel::wgsl(source).named(format!("onchip/{}.wgsl", self.entry)).entry(self.entry).builtin();
+            self.overrides.iter().fold(builder, |builder, &(name, value)| builder.set(name, value)).build()
+        })
+    }
+}
+
+/// A count as WGSL takes it.
+pub(super) fn narrow(schedule: &Schedule<'_>, count: u64) -> Result<u32> {
+    Error::check_limit(schedule.operation(), "elements", count, MAX_ITEMS)?;
+    Ok(count as u32)
+}
+
+/// Whether arrays of these sizes go on chip together, under the schedule's policy.
+pub(super) fn fits_on_chip(schedule: &Schedule<'_>, arrays: &[u64]) -> bool {
+    let granule = schedule.limits().on_chip_granule.max(1);
+    let bytes: u64 = arrays.iter().map(|bytes| bytes.next_multiple_of(granule)).sum();
+    schedule.policy() != crate::Policy::Global && bytes <= schedule.planner().on_chip_limit()
+}
+
+/// Rounds a length up to a power of two or one and a half times one, so that few kernels serve all.
+pub(super) fn bucket(len: u64) -> u64 {
+    let power = len.max(64).next_power_of_two();
+    if len > 64 && len <= power / 4 * 3 { power / 4 * 3 } else { power }
+}
+
+/// The groups that fill the device once, when each takes `on_chip_bytes`.
+pub(super) fn full_grid(schedule: &Schedule<'_>, on_chip_bytes: u64) -> u64 {
+    let limits = schedule.limits();
+    u64::from(limits.multiprocessors.max(1))
+        * u64::from(limits.resident_groups(THREADS as u32, on_chip_bytes))
+}

@@ -1,0 +1,119 @@
+//! Sorting each row, of any width.
+
+use super::MAX_ITEMS;
+use super::radix::{Pairs, Radix};
+use super::shader::{Shader, THREADS, fits_on_chip};
+use crate::{DType, Error, Policy, Region, Result, Schedule, Scratch};
+
+static SORT: &str = include_str!("sort.wgsl");
+
+/// A network's work for each element grows with the width, and a radix sort's does not.
+const MAX_NETWORK_WIDTH: u64 = 8192;
+/// Narrow rows share a group, so that each thread has work.
+const MIN_CAPACITY: u64 = 4 * THREADS;
+/// Wide rows are sorted in batches of this many elements, which bounds the workspace.
+const BATCH: u64 = 1 << 23;
+
+/// Sorts each row of a packed matrix: stably, ascending, with NaN last and -0 equal to +0.
+#[derive(Debug, Clone, Copy)]
+pub struct Sort<'a> {
+    /// The type of the input.
+    pub dtype: DType,
+    /// The rows, one after another.
+    pub input: Region<'a>,
+    /// The number of rows, which may be 0.
+    pub rows: u64,
+    /// Whether the output is each element's column in the input, as a `u32`, and not the element.
+    pub indices: bool,
+    /// The sorted rows.
+    pub output: Region<'a>,
+}
+
+impl<'a> Sort<'a> {
+    /// The length of each row.
+    pub fn columns(&self) -> u64 {
+        self.input.count(self.dtype.bytes()).checked_div(self.rows).unwrap_or(0)
+    }
+
+    fn output_bytes(&self) -> u64 {
+        if self.indices { 4 } else { self.dtype.bytes() }
+    }
+
+    pub(super) fn validate(&self, schedule: &Schedule<'a>) -> Result<()> {
+        let len = self.input.count(self.dtype.bytes());
+        schedule.check_dtype(self.dtype)?;
+        schedule.check_rows(len, self.rows)?;
+        Error::check_limit(schedule.operation(), "elements", len, MAX_ITEMS)?;
+        schedule.check_len("output", self.output, self.output_bytes(), len)
+    }
+
+    /// Appends the portable body.
+    pub fn portable(self, schedule: &mut Schedule<'a>) -> Result<()> {
+        if self.columns() == 0 {
+            return Ok(());
+        }
+        let width = self.columns().next_power_of_two();
+        let capacity = width.max(MIN_CAPACITY);
+        let because = match schedule.policy() {
+            // A network in spilled scratch is still the better way for narrow rows.
+            _ if width <= MIN_CAPACITY => return self.by_network(schedule, width, capacity),
+            Policy::Global => "the policy asks for global memory",
+            _ if !fits_on_chip(schedule, &[capacity * self.dtype.bytes(), capacity * 4]) => {
+                "a row does not fit on chip"
+            }
+            Policy::Auto if width > MAX_NETWORK_WIDTH => {
+                "at this width a radix sort does less work than a network"
+            }
+            _ => return self.by_network(schedule, width, capacity),
+        };
+        self.by_radix(schedule, because)
+    }
+
+    fn shader(&self, entry: &'static str, sizes: [u32; 2]) -> Shader<'a> {
+        let rows = [self.rows as u32, self.columns() as u32, sizes[0], sizes[1]];
+        Shader::new(self.dtype, entry, &[SORT]).sizes("rows", rows).bind("input", self.input)
+    }
+
+    fn by_network(self, schedule: &mut Schedule<'a>, width: u64, capacity: u64) -> Result<()> {
+        schedule.describe("a group sorts whole rows in scratch with a bitonic network");
+        self.shader("sort_rows", [width.ilog2(), 0])
+            .set("CAPACITY", capacity as u32)
+            .set("INDICES", self.indices)
+            .bind(if self.indices { "indices" } else { "values" }, self.output)
+            .launch_over(schedule, self.rows, capacity / width)
+    }
+
+    fn by_radix(self, schedule: &mut Schedule<'a>, because: &'static str) -> Result<()> {
+        schedule.describe("a radix sort moves the rows through global memory, a tile for each group");
+        let columns = self.columns();
+        let batch_rows = (BATCH / columns).clamp(1, self.rows);
+        let radix = Radix::new(schedule, batch_rows, columns, u32::MAX)?;
+        let all_keys = schedule.temporary(4 * batch_rows * columns);
+        let all_order = (!self.indices).then(|| schedule.temporary(all_keys.bytes()));
+        for first in (0..self.rows).step_by(batch_rows as usize) {
+            let rows = batch_rows.min(self.rows - first);
+            let len = rows * columns;
+            let part = |region: Region<'a>, bytes: u64| region.slice(first * columns * bytes, len * bytes);
+            let batch = Self {
+                rows,
+                input: part(self.input, self.dtype.bytes()),
+                output: part(self.output, self.output_bytes()),
+                ..self
+            };
+            let (keys, order) = (all_keys.slice(0, 4 * len), all_order.unwrap_or(batch.output));
+            for word in 0..self.dtype.bytes() as u32 / 4 {
+                let make_keys = batch.shader("make_keys", [0, word]).bind("order", order).bind("words", keys);
+                make_keys
+                    .in_place(Scratch::array("row", self.dtype, columns), because)
+                    .launch_over(schedule, len, THREADS)?;
+                radix.sort(schedule, keys, (word > 0).then_some(order), Pairs { keys, values: order })?;
+            }
+            if !self.indices {
+                let gather =
+                    batch.shader("gather_rows", [0, 0]).bind("order", order).bind("values", batch.output);
+                gather.launch_over(schedule, len, THREADS)?;
+            }
+        }
+        Ok(())
+    }
+}

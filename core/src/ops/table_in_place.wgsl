@@ -1,0 +1,11 @@
+// A table that is read where it lies.
+
+fn stage(thread: u32) {}
+
+fn edge(i: u32) -> T {
+    return knots[i];
+}
+
+fn entry(i: u32) -> T {
+    return values[i];
+}
