@@ -283,9 +283,16 @@ impl<'a> Launch<'a> {
             description =
                 description.note("data published through an atomic flag is outside WGSL's guarantees");
         }
+        let text = |at| self.span(at).to_range().and_then(|range| program.kernel.file().text().get(range));
+        let target = |at| {
+            text(at).map(|text| {
+                text.split('=').next().unwrap_or(text).trim_end_matches(|c| " +-*/%&|^<>".contains(c))
+            })
+        };
         description.help(if first.group != second.group {
             "no barrier orders groups: give each its own elements, use atomics, or launch twice"
-        } else if first.access == second.access {
+        } else if target(first) == target(second) {
+            // No barrier helps threads that come to one element through the same expression.
             "let one thread write each element, or use atomics"
         } else if program.variable(self.access(first.access)).home == Home::Scratch {
             "put a `workgroupBarrier()` between the two"
