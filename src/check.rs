@@ -92,3 +92,7 @@ impl Default for Checker {
         Self::new()
     }
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/checker.md")]
+struct Manual;

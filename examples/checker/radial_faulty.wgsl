@@ -1,6 +1,6 @@
 // Fills a 500 x 500 image from a table indexed by radius. Each of 256 threads stages one of the 1,000
 // entries, and neighbouring threads write a column.
-@group(0) @binding(0) var<storage, read> table: array<f32, 1000>;
+@group(0) @binding(0) var<storage, read> table: array<f32>;
 @group(0) @binding(1) var<storage, read_write> image: array<f32>;
 var<workgroup> staged: array<f32, 1000>;
 

@@ -2,7 +2,7 @@
 // out the slots. Their order can differ between runs; the built-in `slots` also fixes that.
 const CELLS = 64;
 const CAPACITY = 8;
-@group(0) @binding(0) var<storage, read_write> slots: array<array<u32, CAPACITY>, CELLS>;
+@group(0) @binding(0) var<storage, read_write> slots: array<u32>;
 var<workgroup> taken: array<atomic<u32>, CELLS>;
 
 @compute @workgroup_size(64)
@@ -10,7 +10,7 @@ fn main(@builtin(local_invocation_index) item: u32) {
     for (var cell = max(item, 3) - 3; cell < min(item + 4, CELLS); cell++) {
         let slot = atomicAdd(&taken[cell], 1);
         if slot < CAPACITY {
-            slots[cell][slot] = item + 1;
+            slots[slot * CELLS + cell] = item + 1;
         }
     }
 }

@@ -292,8 +292,8 @@ impl<'a> Launch<'a> {
         description.help(if first.group != second.group {
             "no barrier orders groups: give each its own elements, use atomics, or launch twice"
         } else if target(first) == target(second) {
-            // No barrier helps threads that come to one element through the same expression.
-            "let one thread write each element, or use atomics"
+            // Threads that meet through one expression may well be on the same turn, with no place for a barrier.
+            "use atomics, or let only one thread use the element between two barriers"
         } else if program.variable(self.access(first.access)).home == Home::Scratch {
             "put a `workgroupBarrier()` between the two"
         } else {

@@ -1,20 +1,19 @@
 //! What the interpreter must get right beyond the language itself.
 
-use onchip::{BackendKind, Error, Kernel};
+use onchip::{Error, Kernel};
 
-use crate::cases::{Case, Scope};
+use super::on_cpu;
+use crate::cases::Case;
 use crate::compare::assert_same;
 use crate::rig::{Outcome, Rig};
 
 pub fn cases() -> Vec<Case> {
-    let case =
-        |name, run| Case::new(format!("interpreter::{name}"), Scope::Device, run).only(&[BackendKind::Cpu]);
     vec![
-        case("threads_part_and_meet", threads_part_and_meet),
-        case("threads_take_turns_at_a_lock", threads_take_turns_at_a_lock),
-        case("a_group_waits_for_the_one_before", a_group_waits_for_the_one_before),
-        case("calls_are_not_inlined", calls_are_not_inlined),
-        case("large_private_arrays", large_private_arrays),
+        on_cpu("interpreter::threads_part_and_meet", threads_part_and_meet),
+        on_cpu("interpreter::threads_take_turns_at_a_lock", threads_take_turns_at_a_lock),
+        on_cpu("interpreter::a_group_waits_for_the_one_before", a_group_waits_for_the_one_before),
+        on_cpu("interpreter::calls_are_not_inlined", calls_are_not_inlined),
+        on_cpu("interpreter::large_private_arrays", large_private_arrays),
     ]
 }
 
