@@ -11,6 +11,10 @@ pub(super) const MATH: &[&str] = &[
     "sinh", "sqrt", "tan", "tanh", "trunc",
 ];
 
+/// The macro before each function's result type. Inlining shows CUDA the space of each pointer, and PoCL
+/// crashes on a function that is not inlined and always gets the same `__local` array.
+pub(super) const INLINE: &str = "ONCHIP_INLINE";
+
 impl Dialect {
     pub(super) fn pick<T>(self, cuda: T, opencl: T) -> T {
         match self {
@@ -21,12 +25,9 @@ impl Dialect {
 
     pub(super) fn preamble(self, uses_f64: bool) -> String {
         let f64 = if uses_f64 { "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" } else { "" };
-        format!("// Translated from WGSL by onchip.\n{}", self.pick("typedef unsigned int uint;\n", f64))
-    }
-
-    /// What comes before the result type of a function.
-    pub(super) fn inline(self) -> &'static str {
-        self.pick("static __device__ __forceinline__", "static inline")
+        let inline = self.pick("__device__ __forceinline__", "inline __attribute__((always_inline))");
+        let rest = self.pick("typedef unsigned int uint;\n", f64);
+        format!("// Translated from WGSL by onchip.\n#define {INLINE} static {inline}\n{rest}")
     }
 
     /// What comes before the type that a pointer into `space` points to.

@@ -297,7 +297,11 @@ impl Writer<'_> {
             BuiltIn::WorkGroupId => {
                 let mut launched = [0, 1, 2].map(|axis| self.dialect.group_index(axis));
                 launched[0] = Code::atom("onchip_first_group").binary("+", &launched[0]);
-                let operands = [self.build(ID, launched.into()), self.builtin(BuiltIn::NumWorkGroups, lines)];
+                let launched = self.build(ID, launched.into());
+                let operands = [
+                    self.declare_id("onchip_launched", &launched, lines),
+                    self.builtin(BuiltIn::NumWorkGroups, lines),
+                ];
                 ("onchip_group_id", self.apply(ID, "group_id", &operands))
             }
             BuiltIn::GlobalInvocationId => {
@@ -314,6 +318,10 @@ impl Writer<'_> {
             }
             _ => return self.refuse(Span::UNDEFINED, "this built-in value"),
         };
+        self.declare_id(name, &value, lines)
+    }
+
+    fn declare_id(&mut self, name: &str, value: &Code, lines: &mut Vec<Line>) -> Code {
         if self.defined.insert(name.into()) {
             lines.push(Line::Text(format!("const {ID} {name} = {value};")));
         }

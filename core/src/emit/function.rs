@@ -11,6 +11,7 @@ use naga::valid::FunctionInfo;
 use naga::{Constant, Expression, Function, GlobalVariable, Handle, LocalVariable, Scalar, TypeInner};
 
 use super::code::{Code, Line, parenthesized};
+use super::dialect::INLINE;
 use super::names::Names;
 use super::place::Place;
 use super::types::Shape;
@@ -72,7 +73,7 @@ impl<'a> Writer<'a> {
             own.map(|(argument, name)| format!("{} {name}", self.type_name(argument.ty))).collect();
         parameters.extend(globals.iter().flat_map(|global| self.globals[global.index()].parameters()));
         let result = function.result.as_ref().map_or("void".into(), |result| self.type_name(result.ty));
-        let head = parenthesized(&format!("{} {result} {name}", self.dialect.inline()), &parameters);
+        let head = parenthesized(&format!("{INLINE} {result} {name}"), &parameters);
         self.callees.push(Callee { name, globals });
         Line::definition(head, lines)
     }

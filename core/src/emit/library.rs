@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::Writer;
 use super::code::{Code, list};
-use super::dialect::MATH;
+use super::dialect::{INLINE, MATH};
 use super::scalar::signature;
 use super::types::Shape;
 
@@ -54,8 +54,7 @@ impl Writer<'_> {
             let result = self.shape_name(result);
             let declare = |(&shape, name)| format!("{} {name}", self.shape_name(shape));
             let parameters = list(parameters.iter().zip(&operands).map(declare));
-            let inline = self.dialect.inline();
-            self.helpers += &format!("{inline} {result} {name}({parameters}) {{\n    return {body};\n}}\n\n");
+            self.helpers += &format!("{INLINE} {result} {name}({parameters}) {{\n    return {body};\n}}\n\n");
         }
         name
     }
@@ -71,7 +70,7 @@ impl Writer<'_> {
         };
         self.defined.insert(name.clone());
         let definition = self.instantiate(definition, shape);
-        self.helpers += &format!("{comment}{} {definition}\n\n", self.dialect.inline());
+        self.helpers += &format!("{comment}{INLINE} {definition}\n\n");
         name
     }
 

@@ -23,7 +23,7 @@ const TYPES: &str = "bool char double float half int long quad short uchar uint 
 
 /// How our own types and helpers, and families of library names, begin.
 const PREFIXES: &str = "\
-    CL L_ M_ P_ array_ as_ atomic bool_ cl_ co_ cuda f32_ f64_ i32_ mat2x mat3x mat4x onchip_ u32_ vec2 vec3 vec4";
+    CL L_ M_ ONCHIP P_ array_ as_ atomic bool_ cl_ co_ cuda f32_ f64_ i32_ mat2x mat3x mat4x onchip_ u32_ vec2 vec3 vec4";
 
 fn is_reserved(name: &str) -> bool {
     let in_list = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);

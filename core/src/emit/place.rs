@@ -5,6 +5,7 @@ use naga::{ArraySize, Expression, Handle, Scalar, Type, TypeInner};
 
 use super::Writer;
 use super::code::{Code, Line};
+use super::dialect::INLINE;
 use super::function::{Body, Value};
 use super::types::Shape;
 use crate::Space;
@@ -235,9 +236,9 @@ impl Writer<'_> {
         let name = format!("onchip_store_{type_name}");
         if self.defined.insert(name.clone()) {
             let body = self.store_parts(ty, &Code::atom("onchip_to").deref(), &Code::atom("onchip_from"));
-            let (inline, global) = (self.dialect.inline(), self.dialect.qualifier(Space::Global));
+            let global = self.dialect.qualifier(Space::Global);
             let head =
-                format!("{inline} void {name}({global}{type_name}* onchip_to, {type_name} onchip_from)");
+                format!("{INLINE} void {name}({global}{type_name}* onchip_to, {type_name} onchip_from)");
             self.helpers += &Line::definition(head, body);
         }
         Code::call(&name, &[to.address(), from.clone()]).text
