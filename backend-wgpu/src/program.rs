@@ -86,7 +86,16 @@ fn build(
 ) -> (wgpu::BindGroupLayout, wgpu::ComputePipeline) {
     let label = Some(kernel.entry());
     let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
-    let shader = device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
+    // wgpu counts the turns of every loop, since a compiler may drop bounds checks around an endless one.
+    // The extra exit also keeps loops from being unrolled.
+    let checks = wgpu::ShaderRuntimeChecks {
+        force_loop_bounding: !kernel.is_builtin(),
+        ..wgpu::ShaderRuntimeChecks::checked()
+    };
+    // SAFETY: only the built-in kernels go without a check, and all of their loops end.
+    let shader = unsafe {
+        device.create_shader_module_trusted(wgpu::ShaderModuleDescriptor { label, source }, checks)
+    };
     let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
     let bind_group_layouts = &[Some(&layout)];
     let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
