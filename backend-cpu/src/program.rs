@@ -168,6 +168,11 @@ impl Program {
         self.kernel.threads().iter().product::<u32>() as usize
     }
 
+    /// The size of the registers of a whole group.
+    pub(crate) fn register_words(&self) -> u64 {
+        u64::from(self.registers) * self.threads() as u64
+    }
+
     pub(crate) fn variable(&self, access: &Access) -> &Variable {
         &self.variables[access.place.variable]
     }

@@ -14,8 +14,23 @@ impl Compiler<'_> {
             let outer = std::mem::replace(&mut self.span, self.scope.expressions.get_span(handle));
             self.scope.values[handle.index()] = Some(self.expression(handle)?);
             self.span = outer;
+            if self.is_fixed(handle) {
+                self.scope.fixed.insert(handle);
+            }
         }
         self.scope.values[handle.index()].clone()
+    }
+
+    /// Whether an expression, whose operands have been compiled, is made of constants alone.
+    fn is_fixed(&self, handle: Handle<Expression>) -> bool {
+        match &self.scope.expressions[handle] {
+            Expression::Literal(_) | Expression::Constant(_) | Expression::ZeroValue(_) => true,
+            Expression::Splat { value, .. } => self.scope.fixed.contains(value),
+            Expression::Compose { components, .. } => {
+                components.iter().all(|part| self.scope.fixed.contains(part))
+            }
+            _ => false,
+        }
     }
 
     pub(super) fn optional_value(&mut self, handle: Option<Handle<Expression>>) -> Option<Option<Value>> {
@@ -47,7 +62,9 @@ impl Compiler<'_> {
             Expression::ZeroValue(ty) => Value::at(self.allocate(self.shape(ty).words()), self.shape(ty)),
             Expression::Compose { ty, ref components } => {
                 let parts = self.values(components.iter().copied())?;
-                self.compose(self.shape(ty), &parts)?
+                let compose = |compiler: &mut Self| compiler.compose(compiler.shape(ty), &parts);
+                // naga writes a table out where it is used, which may be in a loop.
+                if self.is_fixed(handle) { self.once(compose)? } else { compose(self)? }
             }
             Expression::Splat { size, value } => Value::Numbers(vec![self.number(value)?; size as usize]),
             Expression::Swizzle { size, vector, pattern } => {

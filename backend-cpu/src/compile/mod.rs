@@ -19,14 +19,14 @@ use naga::{
 };
 use onchip_core::wgsl::{Kernel, scratch_layout, with_deep_stack};
 use onchip_core::{Error, Result};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use value::{Number, Value};
 
 use crate::program::{Home, Instruction, Label, Place, Program, Register, preset};
 use crate::shape::Shape;
 
-/// The most registers that a program may have: 1 GiB for each thread.
-const MAX_REGISTERS: u32 = 1 << 28;
+/// The registers of all the threads of a group must have fewer words than this: 4 GiB.
+const MAX_REGISTERS: u32 = 1 << 30;
 
 pub(crate) fn compile(kernel: &Kernel) -> Result<Program> {
     with_deep_stack(|| {
@@ -37,8 +37,8 @@ pub(crate) fn compile(kernel: &Kernel) -> Result<Program> {
 
         let mut compiler = Compiler::new(kernel);
         let compiled = compiler.module();
-        if compiler.program.registers == MAX_REGISTERS {
-            let message = "a thread's private variables and values take over 1 GiB";
+        if compiler.program.register_words() >= MAX_REGISTERS.into() {
+            let message = "the private variables and values of a group take 4 GiB or more";
             return Err(kernel.file().error(Span::UNDEFINED, message));
         }
         compiled.ok_or_else(|| kernel.file().error(compiler.span, "the CPU backend cannot run this"))?;
@@ -62,6 +62,8 @@ struct Scope<'k> {
     names: Option<&'k FastIndexMap<Handle<Expression>, String>>,
     /// The expressions that have been compiled, by index.
     values: Vec<Option<Value>>,
+    /// Those of them that are made of constants alone.
+    fixed: FxHashSet<Handle<Expression>>,
     arguments: Vec<Value>,
     locals: Vec<Place>,
     result: Register,
@@ -70,12 +72,13 @@ struct Scope<'k> {
 
 impl<'k> Scope<'k> {
     fn new(expressions: &'k Arena<Expression>) -> Self {
-        let (info, names, arguments, locals, result, end) = Default::default();
+        let (info, names, fixed, arguments, locals, result, end) = Default::default();
         Self {
             expressions,
             info,
             names,
             values: vec![None; expressions.len()],
+            fixed,
             arguments,
             locals,
             result,

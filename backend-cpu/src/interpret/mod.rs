@@ -63,14 +63,12 @@ impl Grid<'_> {
         self.size.iter().product()
     }
 
-    fn register_words(self) -> u64 {
-        u64::from(self.program.registers) * self.program.threads() as u64
-    }
-
     /// Runs the groups on every core. They start in order, so one may wait for those before it.
     pub fn run(self) -> Result<()> {
-        let (groups, bytes) =
-            (self.groups().into(), 4 * (self.register_words() + u64::from(self.program.scratch_words)));
+        let (groups, bytes) = (
+            self.groups().into(),
+            4 * (self.program.register_words() + u64::from(self.program.scratch_words)),
+        );
         let count = (rayon::current_num_threads() as u64).min(groups).min(WORKING_BYTES / bytes).max(1);
         let mut workers = (0..count).map(|_| Worker::new(self)).collect::<Result<Vec<_>>>()?;
         let next = AtomicU64::new(0);
@@ -105,7 +103,7 @@ struct Worker<'a> {
 impl<'a> Worker<'a> {
     fn new(grid: Grid<'a>) -> Result<Self> {
         let (registers, scratch) =
-            (zeroed(grid.register_words())?, zeroed(grid.program.scratch_words.into())?);
+            (zeroed(grid.program.register_words())?, zeroed(grid.program.scratch_words.into())?);
         Ok(Self { grid, registers, scratch, used: false })
     }
 

@@ -80,7 +80,7 @@ fn large_private_arrays(rig: &Rig) -> Outcome {
     assert_same(&run(rig, &source(1 << 20), 2, 8)?, &[0, 1, 2, 3, 8, 5, 6, 7], "elements");
     let refusal = run(rig, &source(1 << 28), 2, 8);
     assert!(
-        matches!(&refusal, Err(Error::Kernel { message, .. }) if message.contains("1 GiB")),
+        matches!(&refusal, Err(Error::Kernel { message, .. }) if message.contains("4 GiB")),
         "{refusal:?}"
     );
     Ok(())
