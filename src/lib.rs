@@ -12,6 +12,7 @@ mod native;
 mod open;
 pub mod ops;
 mod slice;
+pub mod solve;
 
 pub use buffer::Buffer;
 pub use bytemuck::{self, Pod};
