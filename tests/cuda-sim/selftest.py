@@ -3,6 +3,7 @@
 import ctypes
 import os
 import unittest
+from collections.abc import Callable
 from ctypes import byref, c_size_t, c_uint, c_void_p
 
 os.environ["CUDA_SIM_RACECHECK"] = "1"
@@ -45,7 +46,7 @@ def run(body: str, shared: int = 4 * THREADS) -> list[int] | int:
 class Simulator(unittest.TestCase):
     def test_right_kernels(self) -> None:
         whole = "unsigned m = t < 64 ? ~0u : 63;"
-        for body, expected in [
+        kernels: list[tuple[str, Callable[[int], int]]] = [
             (DYNAMIC + "s[t] = t; __syncthreads(); out[t] = s[69 - t];", lambda t: 69 - t),
             (DYNAMIC + "s[t] = t; __syncwarp(); out[t] = s[t ^ 1];", lambda t: t ^ 1),
             (DYNAMIC + "out[t] = s[t];", lambda t: 0xCDCDCDCD),
@@ -57,7 +58,8 @@ class Simulator(unittest.TestCase):
             (whole + "out[t] = __reduce_max_sync(m, t);", lambda t: min(t | 31, 69)),
             ("out[t] = 0; __syncthreads(); atomicAdd(out + t / 2, 1);", lambda t: 2 * (t < 35)),
             ("out[t] = __float2uint_rz(t * 1e10f - 1);", lambda t: 0xFFFFFFFF * (t > 0)),
-        ]:
+        ]
+        for body, expected in kernels:
             with self.subTest(body):
                 self.assertEqual(run(body), [expected(t) for t in range(THREADS)])
 
