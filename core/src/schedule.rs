@@ -61,6 +61,19 @@ impl Arg<'_> {
         values.iter().for_each(|&value| dtype.append(value, &mut bytes));
         Self::Value(bytes)
     }
+
+    /// This value followed by another, as the next members of a struct.
+    pub(crate) fn then(mut self, next: Self) -> Self {
+        if let (Self::Value(bytes), Self::Value(next)) = (&mut self, next) {
+            bytes.extend_from_slice(&next);
+        }
+        self
+    }
+
+    /// This value followed by `u32` members.
+    pub(crate) fn and(self, words: &[u32]) -> Self {
+        self.then(Self::bytes(bytemuck::cast_slice(words)))
+    }
 }
 
 impl<'a> From<Region<'a>> for Arg<'a> {

@@ -3,7 +3,7 @@
 //! Histograms, tables and cell grids all look values up among edges that the host computed. A device
 //! estimates the interval by arithmetic, and reads edges only where the estimate leaves doubt.
 
-use crate::{DType, Error, Number, Result};
+use crate::{Arg, DType, Error, Number, Result};
 
 pub(super) static WGSL: &str = include_str!("axis.wgsl");
 
@@ -50,7 +50,7 @@ impl Axis {
     }
 
     /// The WGSL struct `Axis`, whose edges start at index `base`.
-    pub(super) fn bytes(&self, base: u32, periodic: bool) -> Vec<u8> {
+    pub(super) fn uniform(&self, base: u32, periodic: bool) -> Arg<'static> {
         let (real, epsilon, tiny) = match self.dtype {
             DType::F64 => (DType::F64, f64::EPSILON, f64::MIN_POSITIVE),
             _ => (DType::F32, f32::EPSILON.into(), f32::MIN_POSITIVE.into()),
@@ -60,14 +60,13 @@ impl Axis {
         let margin = (self.margin + 3.0 * epsilon * intervals + 3.0 * tiny * self.scale).min(intervals + 1.0);
         // The kernel truncates the position by way of `f32`.
         let reach = (margin + f64::from(f32::EPSILON) * intervals) as u32 + 1;
-        let mut bytes = Vec::with_capacity(48);
-        for (dtype, value) in
-            [(self.dtype, self.first), (self.dtype, self.last), (real, self.scale), (real, margin)]
-        {
-            dtype.append(value, &mut bytes);
-        }
-        bytes.extend(bytemuck::bytes_of(&[self.intervals, reach, base, periodic.into()]));
-        bytes
+        let ends = Arg::numbers(self.dtype, &[self.first, self.last]);
+        ends.then(Arg::numbers(real, &[self.scale, margin])).and(&[
+            self.intervals,
+            reach,
+            base,
+            periodic.into(),
+        ])
     }
 }
 

@@ -86,16 +86,12 @@ impl<'a> PointsToCells<'a> {
     /// Appends the portable body.
     pub fn portable(self, schedule: &mut Schedule<'a>) -> Result<()> {
         schedule.describe("a thread for each point; no scratch");
-        let three = self.axes.iter().cycle().take(3);
-        let mut grid: Vec<u8> =
-            three.flat_map(|along| along.axis.bytes(along.base, along.periodic)).collect();
-        grid.extend(bytemuck::bytes_of(&[
-            self.count() as u32,
-            self.axes.len() as u32,
-            self.components as u32,
-        ]));
+        let three =
+            self.axes.iter().cycle().take(3).map(|along| along.axis.uniform(along.base, along.periodic));
+        let sizes = [self.count() as u32, self.axes.len() as u32, self.components as u32];
+        let grid = three.fold(Arg::bytes(&[]), Arg::then).and(&sizes);
         Shader::new(self.axes[0].axis.dtype, "points_to_cells", &[axis::WGSL, CELLS])
-            .bind("grid", Arg::bytes(&grid))
+            .bind("grid", grid)
             .bind("edges", self.faces)
             .bind("points", self.points)
             .bind("cells", self.output)

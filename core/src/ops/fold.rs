@@ -50,7 +50,6 @@ impl Fold {
             let [row_stride, column_stride] = [self.row_stride as u32, self.column_stride as u32];
             shader()
                 .set("FIRST", earlier.is_none())
-                .set("LAST", parts == 1)
                 .sizes("shape", [rows, columns, row_stride, column_stride, lanes.ilog2(), parts as u32])
                 .bind("earlier", earlier.unwrap_or(Region::NONE))
                 .bind("partial", partial)

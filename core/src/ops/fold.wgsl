@@ -14,9 +14,8 @@ struct Fold {
     parts: u32,
 }
 
-// Whether this pass reads the operation's input, and whether it writes the operation's output.
+// Whether this pass reads the operation's input, or the totals of an earlier pass.
 override FIRST: bool;
-override LAST: bool;
 
 const ITEMS = 64u;
 
@@ -77,7 +76,7 @@ fn fold(place: Place) {
     }
 
     if lane == 0u && part < shape.parts {
-        if LAST {
+        if shape.parts == 1u {
             finish(row, total);
         } else {
             partial[team] = total;

@@ -40,8 +40,7 @@ impl<'a> Update<'a> {
             Some(_) => 2,
         };
         shader
-            .set("ADDEND", addend)
-            .bind("coefficients", Arg::numbers(self.dtype, &[self.alpha, self.beta]))
+            .bind("coefficients", Arg::numbers(self.dtype, &[self.alpha, self.beta]).and(&[addend]))
             .bind("x", self.x)
             .bind("b", self.b.unwrap_or(Region::NONE))
             .bind("y", self.y)

@@ -4,7 +4,7 @@ use super::axis::{self, Axis};
 use super::segments::{self, Segments};
 use super::shader::{Shader, THREADS, bucket, fits_on_chip, full_grid, narrow};
 use super::{CellList, MAX_ITEMS};
-use crate::{Arg, DType, Error, Number, Policy, Region, Result, Schedule, Scratch};
+use crate::{DType, Error, Number, Policy, Region, Result, Schedule, Scratch};
 
 static HISTOGRAM: &str = include_str!("histogram.wgsl");
 static SLICED: &str = include_str!("histogram_sliced.wgsl");
@@ -56,7 +56,7 @@ impl<'a> Bins<'a> {
 
     fn shader(&self, entry: &'static str, counting: &'static str, samples: Region<'a>) -> Shader<'a> {
         Shader::new(self.axis.dtype, entry, &[axis::WGSL, HISTOGRAM, counting])
-            .bind("bin_axis", Arg::bytes(&self.axis.bytes(0, false)))
+            .bind("bin_axis", self.axis.uniform(0, false))
             .bind("edges", self.edges)
             .bind("samples", samples)
     }

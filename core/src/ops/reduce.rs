@@ -97,16 +97,17 @@ impl<'a> Reduce<'a> {
             match kind {
                 Sum | Dot | Norm1 => fold(SUM)
                     .set("DOT", kind == Dot)
-                    .set("ABSOLUTE", kind == Norm1)
+                    .sizes("absolute", [(kind == Norm1).into()])
                     .bind("other", self.other)
                     .bind("output", output),
                 Norm2 => fold(NORM).bind("output", output),
                 Min | Max | ArgMin | ArgMax | NormMax => {
                     let index = matches!(kind, ArgMin | ArgMax);
                     fold(EXTREME)
-                        .set("MAXIMUM", !matches!(kind, Min | ArgMin))
-                        .set("ABSOLUTE", kind == NormMax)
-                        .set("INDEX", index)
+                        .sizes(
+                            "wanted",
+                            [!matches!(kind, Min | ArgMin), kind == NormMax, index].map(u32::from),
+                        )
                         .bind(if index { "indices" } else { "values" }, output)
                 }
             }

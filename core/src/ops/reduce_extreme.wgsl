@@ -5,34 +5,37 @@ struct Acc {
     column: u32,
 }
 
-override MAXIMUM: bool;
-override ABSOLUTE: bool;
-override INDEX: bool;
+struct Wanted {
+    maximum: u32,
+    absolute: u32,
+    index: u32,
+}
 
-@group(0) @binding(3) var<storage> input: array<T>;
-@group(0) @binding(4) var<storage, read_write> values: array<T>;
-@group(0) @binding(5) var<storage, read_write> indices: array<vec2u>;
+@group(0) @binding(3) var<uniform> wanted: Wanted;
+@group(0) @binding(4) var<storage> input: array<T>;
+@group(0) @binding(5) var<storage, read_write> values: array<T>;
+@group(0) @binding(6) var<storage, read_write> indices: array<vec2u>;
 
 fn identity() -> Acc {
     return Acc(~Key(), 0xffffffffu);
 }
 
 fn combine(a: Acc, b: Acc) -> Acc {
-    let b_wins = key_less(b.key, a.key) | (INDEX & all(a.key == b.key) & (b.column < a.column));
+    let b_wins = key_less(b.key, a.key) | (all(a.key == b.key) & (b.column < a.column));
     return Acc(select(a.key, b.key, b_wins), select(a.column, b.column, b_wins));
 }
 
 fn term(index: u32, column: u32) -> Acc {
     let x = input[index];
-    let key = ordered(select(x, abs(x), ABSOLUTE));
-    return Acc(select(select(key, ~key, MAXIMUM), Key(), is_nan(x)), column);
+    let key = ordered(select(x, abs(x), wanted.absolute != 0u));
+    return Acc(select(select(key, ~key, wanted.maximum != 0u), Key(), is_nan(x)), column);
 }
 
 fn finish(row: u32, total: Acc) {
-    if INDEX {
+    if wanted.index != 0u {
         indices[row] = vec2u(total.column, 0u);
     } else {
-        let x = from_ordered(select(total.key, ~total.key, MAXIMUM));
+        let x = from_ordered(select(total.key, ~total.key, wanted.maximum != 0u));
         values[row] = select(x, nan(), is_nan(x));
     }
 }

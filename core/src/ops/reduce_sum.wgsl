@@ -3,11 +3,11 @@
 alias Acc = Sum;
 
 override DOT: bool;
-override ABSOLUTE: bool;
 
-@group(0) @binding(3) var<storage> input: array<T>;
-@group(0) @binding(4) var<storage> other: array<T>;
-@group(0) @binding(5) var<storage, read_write> output: array<Sum>;
+@group(0) @binding(3) var<uniform> absolute: u32;
+@group(0) @binding(4) var<storage> input: array<T>;
+@group(0) @binding(5) var<storage> other: array<T>;
+@group(0) @binding(6) var<storage, read_write> output: array<Sum>;
 
 fn identity() -> Acc {
     return Acc();
@@ -22,7 +22,7 @@ fn term(index: u32, column: u32) -> Acc {
     if DOT {
         return product(x, other[index]);
     }
-    return to_sum(select(x, abs(x), ABSOLUTE));
+    return to_sum(select(x, abs(x), absolute != 0u));
 }
 
 fn finish(row: u32, total: Acc) {

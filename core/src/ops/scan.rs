@@ -37,8 +37,11 @@ impl<'a> Scan<'a> {
             .describe("the totals of the tiles are scanned first; then each group scans its tile in scratch");
         let count = narrow(schedule, self.count())?;
         let tiles = self.count().div_ceil(TILE);
-        let shader =
-            |entry| Shader::new(self.dtype, entry, &[SCAN]).sizes("count", [count]).bind("input", self.input);
+        let shader = |entry| {
+            Shader::new(self.dtype, entry, &[SCAN])
+                .sizes("work", [count, self.inclusive.into()])
+                .bind("input", self.input)
+        };
         let mut before_tile = Region::NONE;
         if tiles > 1 {
             let totals = schedule.temporary(tiles * self.dtype.bytes());
@@ -47,8 +50,6 @@ impl<'a> Scan<'a> {
             Self { inclusive: false, input: totals, output: before_tile, ..self }.portable(schedule)?;
         }
         shader("scan_tiles")
-            .set("INCLUSIVE", self.inclusive)
-            .set("CARRY", tiles > 1)
             .bind("before_tile", before_tile)
             .bind("output", self.output)
             .launch(schedule, tiles)

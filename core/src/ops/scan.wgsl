@@ -3,11 +3,12 @@
 const ITEMS = 8u;
 const TILE = ITEMS * THREADS;
 
-override INCLUSIVE: bool = false;
-// Whether there are several tiles, and so a sum of earlier tiles to add.
-override CARRY: bool = false;
+struct Work {
+    count: u32,
+    inclusive: u32,
+}
 
-@group(0) @binding(0) var<uniform> count: u32;
+@group(0) @binding(0) var<uniform> work: Work;
 @group(0) @binding(1) var<storage> input: array<T>;
 @group(0) @binding(2) var<storage> before_tile: array<T>;
 @group(0) @binding(3) var<storage, read_write> output: array<T>;
@@ -21,7 +22,7 @@ fn padded(i: u32) -> u32 {
 }
 
 fn load(i: u32) -> T {
-    return select(T(), input[min(i, count - 1u)], i < count);
+    return select(T(), input[min(i, work.count - 1u)], i < work.count);
 }
 
 // The sum of `own` over the threads before this one. Each step reads one half of `sums` and writes the other.
@@ -67,20 +68,20 @@ fn scan_tiles(place: Place) {
         own += tile[i];
     }
     var carry = T();
-    if CARRY {
+    if place.group.x > 0u {
         carry = before_tile[place.group.x];
     }
     var sum = sum_before(place.thread, own);
     for (var i = first; i < first + ITEMS; i++) {
         let next = sum + tile[i];
-        tile[i] = carry + select(sum, next, INCLUSIVE);
+        tile[i] = carry + select(sum, next, work.inclusive != 0u);
         sum = next;
     }
     workgroupBarrier();
 
     for (var turn = 0u; turn < ITEMS; turn++) {
         let i = item_of(place, turn, ITEMS);
-        if i < count {
+        if i < work.count {
             output[i] = tile[padded(turn * THREADS + place.thread)];
         }
     }

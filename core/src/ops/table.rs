@@ -97,9 +97,11 @@ impl<'a> Table<'a> {
             }
         };
         let shader = shader
-            .set("FILL", self.outside.is_some())
-            .bind("knot_axis", Arg::bytes(&self.axis.bytes(0, false)))
-            .bind("outside", Arg::number(dtype, self.outside.unwrap_or(0.0)))
+            .bind("knot_axis", self.axis.uniform(0, false))
+            .bind(
+                "outside",
+                Arg::number(dtype, self.outside.unwrap_or(0.0)).and(&[self.outside.is_some().into()]),
+            )
             .bind("knots", self.knots)
             .bind("values", self.values);
         (shader, groups)

@@ -1,10 +1,13 @@
 // Linear interpolation in a table. One of two more files defines `stage`, `edge` and `entry`.
 
-// The value outside the knots, if FILL is set; otherwise the nearest entry.
-override FILL: bool;
+// The value outside the knots, if it is given; otherwise the nearest entry.
+struct Outside {
+    value: T,
+    given: u32,
+}
 
 @group(0) @binding(0) var<uniform> knot_axis: Axis;
-@group(0) @binding(1) var<uniform> outside: T;
+@group(0) @binding(1) var<uniform> outside: Outside;
 @group(0) @binding(2) var<storage> knots: array<T>;
 @group(0) @binding(3) var<storage> values: array<T>;
 
@@ -13,10 +16,10 @@ fn interpolate(x: T) -> T {
         return x;
     }
     if !precedes(knot_axis.first, x) {
-        return select(entry(0u), outside, FILL && !equals(x, knot_axis.first));
+        return select(entry(0u), outside.value, outside.given != 0u && !equals(x, knot_axis.first));
     }
     if !precedes(x, knot_axis.last) {
-        return select(entry(knot_axis.intervals), outside, FILL && !equals(x, knot_axis.last));
+        return select(entry(knot_axis.intervals), outside.value, outside.given != 0u && !equals(x, knot_axis.last));
     }
     let i = locate(knot_axis, x);
     let knot = edge(i);

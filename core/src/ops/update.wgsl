@@ -5,10 +5,9 @@ alias Acc = T;
 struct Coefficients {
     alpha: T,
     beta: T,
+    // What beta multiplies: nothing, which is then never read; `y` itself; or `b`.
+    addend: u32,
 }
-
-// What beta multiplies: nothing, which is then never read; `y` itself; or `b`.
-override ADDEND: u32;
 
 @group(1) @binding(0) var<uniform> coefficients: Coefficients;
 @group(1) @binding(1) var<storage> x: array<T>;
@@ -25,9 +24,9 @@ fn combine(left: Acc, right: Acc) -> Acc {
 
 fn finish(row: u32, total: Acc) {
     var result = coefficients.alpha * total;
-    if ADDEND == 1u {
+    if coefficients.addend == 1u {
         result += coefficients.beta * y[row];
-    } else if ADDEND == 2u {
+    } else if coefficients.addend == 2u {
         result += coefficients.beta * b[row];
     }
     y[row] = result;
