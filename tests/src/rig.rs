@@ -63,6 +63,22 @@ impl Rig {
         self.device.info().backend
     }
 
+    /// The device with scratch in the other space than this rig's, for comparing bits.
+    pub fn otherwise_placed(&self) -> Device {
+        match self.placing {
+            Placing::OnChip => self.device.with_policy(Policy::Global),
+            Placing::Mixed | Placing::Global => self
+                .device
+                .with_policy(Policy::OnChip)
+                .with_on_chip_limit(self.device.info().limits.on_chip_bytes),
+        }
+    }
+
+    /// The same hardware opened afresh, with counters that no other case moves.
+    pub fn private_device(&self) -> onchip::Result<Device> {
+        Device::open(self.backend(), self.device.info().index)
+    }
+
     /// The case's random numbers.
     pub fn rng(&self) -> RefMut<'_, fastrand::Rng> {
         self.rng.borrow_mut()
