@@ -12,10 +12,8 @@ fn main() -> onchip::Result<()> {
     println!("{}", device.info());
 
     for columns in [2_048, 28_000, 32_768, 131_072] {
-        let kernel = Kernel::wgsl(include_str!("kernels/sweep.wgsl"))
-            .set("COLUMNS", columns as u32)
-            .set("THREADS", device.info().limits.threads_per_group)
-            .build()?;
+        let kernel =
+            Kernel::wgsl(include_str!("kernels/sweep.wgsl")).set("COLUMNS", columns as u32).build()?;
         let input: Vec<f32> = (0..rows * columns).map(|i| (i % 1009) as f32 / 1009.0).collect();
         let mut data = device.upload(&input)?;
 
