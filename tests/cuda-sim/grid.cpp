@@ -122,6 +122,8 @@ void check_race(size_t offset, size_t bytes, Access access) {
 }
 
 inline void check(const volatile void* pointer, size_t bytes, Access access) {
+    // A kernel's static initializers run when it is loaded, outside any grid.
+    if (uintptr_t(__builtin_frame_address(0)) - uintptr_t(stacks) >= MAX_THREADS * STACK_BYTES) return;
     const auto address = uintptr_t(pointer);
     if (run.stack.holds(address, bytes) && access != Access::Atomic) return;
     for (const Range* shared : {&run.dynamic_shared, &run.static_shared}) {

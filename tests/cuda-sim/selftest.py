@@ -18,7 +18,8 @@ DYNAMIC = "extern __shared__ unsigned s[];"
 
 def run(body: str, shared: int = 4 * THREADS) -> list[int] | int:
     """Runs `body` in one block of a fresh context. Returns `out`, or the first error."""
-    source = f'extern "C" __global__ void k(unsigned* out) {{ int t = threadIdx.x; {body} }}'
+    source = "extern __shared__ unsigned outer[];"
+    source += f'extern "C" __global__ void k(unsigned* out) {{ int t = threadIdx.x; {body} }}'
     program, context, module, kernel, out = (c_void_p() for _ in range(5))
     image, result = ctypes.create_string_buffer(256), (c_uint * THREADS)()
     size = c_size_t(ctypes.sizeof(result))
@@ -49,6 +50,7 @@ class Simulator(unittest.TestCase):
         kernels: list[tuple[str, Callable[[int], int]]] = [
             (DYNAMIC + "s[t] = t; __syncthreads(); out[t] = s[69 - t];", lambda t: 69 - t),
             (DYNAMIC + "s[t] = t; __syncwarp(); out[t] = s[t ^ 1];", lambda t: t ^ 1),
+            (DYNAMIC + "outer[t] = t; out[t] = s[t];", lambda t: t),
             (DYNAMIC + "out[t] = s[t];", lambda t: 0xCDCDCDCD),
             ("out[t] = __syncthreads_count(t % 2);", lambda t: 35),
             (whole + "out[t] = __shfl_up_sync(m, t, 1, 8);", lambda t: t - (t % 8 > 0)),
