@@ -8,7 +8,7 @@ use crate::{Arg, DType, Error, Number, Result};
 pub(super) static WGSL: &str = include_str!("axis.wgsl");
 
 /// The most intervals on one axis.
-pub(super) const MAX_INTERVALS: u64 = 1 << 26;
+pub const MAX_INTERVALS: u64 = 1 << 26;
 
 /// A summary of edges that do not decrease.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -25,7 +25,7 @@ mod sort;
 mod spmv;
 mod table;
 
-pub use axis::Axis;
+pub use axis::{Axis, MAX_INTERVALS};
 pub use cell_list::CellList;
 pub use cells::{CellAxis, NO_CELL, PointsToCells};
 pub use elementwise::{Coefficient, Combination, Elementwise};

@@ -12,7 +12,7 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, ArraySize, GlobalVariable, Handle, Module, Scalar, ShaderStage, Span, TypeInner};
 
 use super::layout::{scratch_layout, type_name};
-use super::{Binding, Kernel, SourceFile, Specialized, list, support, usage, with_deep_stack};
+use super::{Binding, Kernel, SourceFile, Specialized, intrinsics, list, support, usage, with_deep_stack};
 use crate::native::MAX_SOURCE_BYTES;
 use crate::{ElementType, Error, Result, Scratch, Space};
 
@@ -24,12 +24,12 @@ const MAX_THREADS: u64 = 1024;
 #[must_use]
 pub struct KernelBuilder {
     file: String,
-    source: String,
+    pub(super) source: String,
     entry: Option<String>,
     overrides: Vec<(String, f64)>,
     pins: Vec<(String, Space)>,
     priorities: Vec<(String, i32)>,
-    builtin: bool,
+    pub(super) builtin: bool,
 }
 
 impl KernelBuilder {
@@ -87,6 +87,9 @@ impl KernelBuilder {
         let mut module = naga::front::wgsl::parse_str(file.text()).map_err(|error| {
             file.report(error.message().into(), error.labels(), error.notes().map(String::from).collect())
         })?;
+        if self.builtin {
+            intrinsics::supply(&mut module);
+        }
         validate(&module, &file)?;
         let declared = module.global_variables.iter().filter(|(_, global)| global.binding.is_some());
         let declared = declared.filter_map(|(_, global)| global.name.clone()).collect();
@@ -125,7 +128,7 @@ impl KernelBuilder {
             scratch,
             scratch_variables,
             uses_f64,
-            builtin: self.builtin,
+            builder: self,
         })))
     }
 

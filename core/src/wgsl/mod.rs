@@ -4,6 +4,7 @@ mod arguments;
 mod binding;
 mod builder;
 mod diagnostic;
+mod intrinsics;
 mod layout;
 mod support;
 #[cfg(test)]
@@ -34,7 +35,8 @@ struct Specialized {
     scratch: Vec<Scratch>,
     scratch_variables: Vec<Handle<GlobalVariable>>,
     uses_f64: bool,
-    builtin: bool,
+    /// The choices that made the kernel, without the source.
+    builder: KernelBuilder,
 }
 
 /// One entry point of a WGSL compute shader, checked and with its overrides set.
@@ -45,6 +47,9 @@ struct Specialized {
 pub struct Kernel(Arc<Specialized>);
 
 impl Kernel {
+    /// The most bytes of source in one kernel.
+    pub const MAX_SOURCE_BYTES: usize = crate::native::MAX_SOURCE_BYTES as usize;
+
     /// Starts to build a kernel from WGSL source.
     pub fn wgsl(source: impl Into<String>) -> KernelBuilder {
         KernelBuilder::new(source.into())
@@ -112,7 +117,14 @@ impl Kernel {
 
     /// Whether this is a built-in's kernel, whose loops all end.
     pub fn is_builtin(&self) -> bool {
-        self.0.builtin
+        self.0.builder.builtin
+    }
+
+    /// The kernel that the same choices make of other source.
+    pub fn with_source(&self, source: String) -> crate::Result<Self> {
+        let mut builder = self.0.builder.clone();
+        builder.source = source;
+        builder.build()
     }
 
     pub fn uses_f64(&self) -> bool {

@@ -15,7 +15,7 @@ const MAX_TYPE_NODES: u64 = 1 << 16;
 
 /// Checks a module that holds only what its one entry point uses.
 pub(super) fn check(module: &Module, file: &SourceFile) -> Result<()> {
-    match first_unsupported(module) {
+    match first_unsupported(module).or_else(|| lost_alignment(module, file)) {
         Some((span, what)) => Err(file.error(span, format!("onchip does not support {what}"))),
         None => Ok(()),
     }
@@ -42,7 +42,8 @@ fn first_unsupported(module: &Module) -> Option<(Span, &'static str)> {
     }
 
     let in_globals = module.global_variables.iter().find_map(|(handle, global)| {
-        let what = faults[global.ty.index()].or(unsupported_space(global.space))?;
+        let decorated = (!global.memory_decorations.is_empty()).then_some("`@coherent` and `@volatile`");
+        let what = faults[global.ty.index()].or(unsupported_space(global.space)).or(decorated)?;
         Some((module.global_variables.get_span(handle), what))
     });
     let functions = module.functions.iter().map(|(_, function)| function);
@@ -52,6 +53,36 @@ fn first_unsupported(module: &Module) -> Option<(Span, &'static str)> {
             .types
             .iter()
             .find_map(|(handle, _)| Some((module.types.get_span(handle), faults[handle.index()]?)))
+    })
+}
+
+/// naga forgets a member's `@align` when it lays out a struct around the member's own. Where that moves
+/// anything, the kernel would silently disagree with a host that follows the specification.
+fn lost_alignment(module: &Module, file: &SourceFile) -> Option<(Span, &'static str)> {
+    let mut asked: Vec<u32> = Vec::new();
+    module.types.iter().find_map(|(handle, ty)| {
+        let at = module.types.get_span(handle);
+        let (align, sound) = match &ty.inner {
+            TypeInner::Array { base, .. } => (asked[base.index()], true),
+            TypeInner::Struct { members, span } => {
+                let text = at.to_range().and_then(|range| file.text().get(range)).unwrap_or_default();
+                let literal =
+                    |rest: &str| rest.split(')').next()?.trim().trim_end_matches(['u', 'i']).parse().ok();
+                let inherited = members.iter().map(|member| asked[member.ty.index()]).max().unwrap_or(1);
+                let placed =
+                    members.iter().all(|member| member.offset.is_multiple_of(asked[member.ty.index()]));
+                (
+                    text.split("@align(").skip(1).filter_map(literal).fold(inherited, u32::max),
+                    placed && span.is_multiple_of(inherited),
+                )
+            }
+            _ => (1, true),
+        };
+        asked.push(align);
+        (!sound).then_some((
+            at,
+            "inheriting `@align` from a nested struct; repeat it on the member that holds that struct",
+        ))
     })
 }
 

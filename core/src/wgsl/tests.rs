@@ -78,6 +78,20 @@ fn unsupported_features_are_refused_with_their_line() {
 }
 
 #[test]
+fn a_nested_alignment_that_would_be_lost_is_refused() {
+    let nest = |attribute| {
+        Kernel::wgsl(format!(
+            "struct A {{ a: f32, @align(16) b: vec2f }}\nstruct B {{ h: f32, {attribute} a: A }}
+             @group(0) @binding(0) var<storage, read_write> b: B;
+             @compute @workgroup_size(1) fn main() {{ b.h = b.a.a; }}"
+        ))
+    };
+    let message = refusal(nest(""));
+    assert!(message.contains("inheriting `@align`") && message.contains("k.wgsl:2:"), "{message}");
+    assert_eq!(nest("@align(16)").build().unwrap().bindings()[0].scalars().nth(1), Some((16, DType::F32)));
+}
+
+#[test]
 fn one_of_several_entry_points_must_be_chosen() {
     let source = "@compute @workgroup_size(1) fn a() {}\n@compute @workgroup_size(2, 3) fn b() {}";
     assert!(refusal(Kernel::wgsl(source)).contains("choose one of `a`, `b`"));

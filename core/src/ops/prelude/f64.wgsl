@@ -10,29 +10,36 @@ alias Real = f64;
 const LARGE = f64(0x1p400);
 const RESCALE = f64(0x1p600);
 
+// WGSL cannot spell these two bitcasts, so the front end supplies their bodies.
+fn bitcast_to_words(x: f64) -> vec2u {
+    return vec2u();
+}
+
+fn bitcast_from_words(words: vec2u) -> f64 {
+    return f64();
+}
+
 fn is_nan(x: T) -> bool {
-    let bits = bitcast<vec2u>(x);
+    let bits = bitcast_to_words(x);
     return ((bits.y & 0x7fffffffu) | min(bits.x, 1u)) > 0x7ff00000u;
 }
 
 fn is_finite(x: T) -> bool {
-    return (bitcast<vec2u>(x).y & 0x7fffffffu) < 0x7ff00000u;
+    return (bitcast_to_words(x).y & 0x7fffffffu) < 0x7ff00000u;
 }
 
 fn nan() -> T {
-    // A constant expression may not be NaN.
-    var bits = vec2u(0u, 0x7ff80000u);
-    return bitcast<f64>(bits);
+    return bitcast_from_words(vec2u(0u, 0x7ff80000u));
 }
 
 // The bits of `x`, changed so that they order as the numbers do, with -0 before +0.
 fn ordered(x: T) -> Key {
-    let bits = bitcast<vec2u>(x);
+    let bits = bitcast_to_words(x);
     return bits ^ select(vec2u(0u, 0x80000000u), vec2u(0xffffffffu), bits.y >= 0x80000000u);
 }
 
 fn from_ordered(key: Key) -> T {
-    return bitcast<f64>(key ^ select(vec2u(0xffffffffu), vec2u(0u, 0x80000000u), key.y >= 0x80000000u));
+    return bitcast_from_words(key ^ select(vec2u(0xffffffffu), vec2u(0u, 0x80000000u), key.y >= 0x80000000u));
 }
 
 fn key_less(a: Key, b: Key) -> bool {

@@ -1,1 +1,0 @@
-//! Times each workload beside its peers.
