@@ -22,6 +22,9 @@ pub struct Bins<T> {
 }
 
 impl<T: Number> Bins<T> {
+    /// The most bins.
+    pub const MAX_COUNT: usize = ops::MAX_INTERVALS as usize;
+
     /// `count` bins over `range`.
     ///
     /// # Errors

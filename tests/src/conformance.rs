@@ -1,6 +1,9 @@
 //! Runs each case on each device, in each placement, on each path.
 //!
-//! A trial is named `backend::path::placement::case`. These variables steer a run:
+//! A trial is named `backend::path::placement::case`. A built-in's path is `tuned` (the backend's own
+//! version), `portable` (its WGSL body) or `checked` (that body under the checker).
+//!
+//! These variables steer a run:
 //!
 //! - `ONCHIP_REQUIRE=cuda,opencl,wgpu`: a backend that is absent fails, where it would show as ignored.
 //! - `ONCHIP_ONLY=opencl`: no other backend is opened or listed.
@@ -9,10 +12,11 @@
 use std::process::ExitCode;
 
 use libtest_mimic::{Arguments, Trial};
+use onchip::check::Checker;
 use onchip::{BackendKind, Device};
 
 use crate::cases::{self, Case, Scope};
-use crate::rig::{Placing, Rig};
+use crate::rig::{Outcome, Placing, Rig};
 
 /// The backends that a variable lists.
 fn listed(variable: &str) -> onchip::Result<Vec<BackendKind>> {
@@ -55,17 +59,33 @@ fn trials() -> onchip::Result<Vec<Trial>> {
 }
 
 /// The paths and placements that make a difference to a case on this backend.
-fn configurations(scope: Scope, backend: BackendKind) -> Vec<(&'static str, Placing)> {
+fn configurations(case: &Case, backend: BackendKind) -> Vec<(&'static str, Placing)> {
     use Placing::{Global, Mixed, OnChip};
     let each = |path| [OnChip, Mixed, Global].map(|placing| (path, placing)).to_vec();
-    match (scope, backend) {
+    match (case.scope, backend) {
         (Scope::Device, _) => vec![("device", OnChip)],
         // The interpreter runs a kernel as written, wherever the plan would put its scratch.
         (Scope::Kernel, BackendKind::Cpu) => vec![("kernel", OnChip)],
         (Scope::Kernel, _) => each("kernel"),
-        (Scope::Builtin, BackendKind::Cpu) => vec![("tuned", OnChip), ("portable", OnChip)],
+        (Scope::Builtin, BackendKind::Cpu) => {
+            // The placement chooses among a built-in's algorithms, and each must be clean.
+            let checked = if case.heavy { Vec::new() } else { each("checked") };
+            [vec![("tuned", OnChip), ("portable", OnChip)], checked].concat()
+        }
         (Scope::Builtin, BackendKind::Cuda) => [each("tuned"), each("portable")].concat(),
         (Scope::Builtin, _) => each("portable"),
+    }
+}
+
+fn run(case: &Case, device: &Device, path: &str, placing: Placing, small: bool) -> Outcome {
+    let run_on = |device: &Device, small| (case.run)(&Rig::new(device, placing, small, &case.name));
+    match path {
+        "portable" => run_on(&device.with_portable_kernels(), small),
+        "checked" => {
+            let checker = Checker::new();
+            run_on(checker.device(), true).map(|()| checker.report().assert_clean())
+        }
+        _ => run_on(device, small),
     }
 }
 
@@ -78,12 +98,11 @@ fn trials_of(case: &Case, device: &Device, small: bool) -> Vec<Trial> {
             Placing::Mixed => "mixed",
             Placing::Global => "global",
         };
-        let device = if path == "portable" { device.with_portable_kernels() } else { device.clone() };
-        let (name, run) = (case.name.clone(), case.run);
-        Trial::test(format!("{}::{path}::{placement}::{name}", info.backend), move || {
-            Ok(run(&Rig::new(&device, placing, small, &name))?)
+        let (device, case) = (device.clone(), case.clone());
+        Trial::test(format!("{}::{path}::{placement}::{}", info.backend, case.name), move || {
+            Ok(run(&case, &device, path, placing, small)?)
         })
         .with_ignored_flag(ignored)
     };
-    configurations(case.scope, info.backend).into_iter().map(trial).collect()
+    configurations(case, info.backend).into_iter().map(trial).collect()
 }

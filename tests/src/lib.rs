@@ -1,6 +1,5 @@
 //! The case catalogue of onchip, and what runs it on each device.
 
-pub mod bench;
 pub mod cases;
 pub mod compare;
 pub mod conformance;
