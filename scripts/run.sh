@@ -66,7 +66,7 @@ run_tests() {
     [ $# -eq 0 ] || return $failed
     "$home/bin/onchip" devices || failed=1
     for example in "$home"/examples/*; do
-        if (cd "$logs" && "$example" >example.log 2>&1); then
+        if (cd "$logs" && "$example" ${ONCHIP_SMALL:+--small} >example.log 2>&1); then
             echo "example $(basename "$example"): ok"
         else
             echo "example $(basename "$example"): FAILED" && tail -20 "$logs/example.log"

@@ -108,7 +108,7 @@ def spmv_job(offsets: Array, columns: Array, values: Array, x: Array) -> Methods
 
 def cg_job(offsets: Array, columns: Array, values: Array, b: Array, iterations: int) -> Methods:
     a, cg = csr(offsets, columns, values), importlib.import_module(f"{SPARSE}.linalg").cg
-    yield "cg", lambda: cg(a, b, rtol=1e-30, maxiter=iterations)[0]
+    yield "cg", lambda: cg(a, b, maxiter=iterations)[0]
 
 
 def device_time(run: Run) -> float:
