@@ -1,4 +1,28 @@
 //! Write a GPU kernel as if on-chip memory had no limit.
+//!
+//! Declare a kernel's scratch arrays once. onchip puts each on chip when it fits and in global memory when
+//! it does not, compiles the matching variant with the matching barriers, and says why. It runs on CUDA,
+//! OpenCL, wgpu and the CPU.
+//!
+//! ```
+//! let device = onchip::Device::best()?;
+//! let x = device.upload(&[3.0f32, 1.0, 4.0])?;
+//! assert_eq!(device.sum(&x).run()?.item()?, 8.0);
+//! # Ok::<(), onchip::Error>(())
+//! ```
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Open a device and move data | [`Device`], [`Buffer`] |
+//! | Run a WGSL kernel on any backend | [`Kernel`], [`Device::launch`] |
+//! | Run CUDA C++ or OpenCL C | [`NativeKernel`], [`Device::launch_native`] |
+//! | See or steer the placement | [`Plan`], [`Planner`], [`Policy`] |
+//! | Use the built-in operations | [`ops`], [`solve`] |
+//! | Find races without a GPU | [`check`] |
+//! | Share your own queue and buffers | [`interop`] |
+//!
+//! The features `cuda` (default), `wgpu` and `opencl` each add a backend, and `ndarray` adds conversions.
+//! The CPU backend is always there.
 
 mod buffer;
 pub mod check;
@@ -27,3 +51,16 @@ pub use onchip_core::{
     Placement, Plan, Planner, Policy, Reason, Result, Scratch, Space, Stats,
 };
 pub use slice::{Slice, SliceMut};
+
+/// Compiles and runs the Rust in the manual.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../README.md")]
+    struct Readme;
+    #[doc = include_str!("../docs/operations.md")]
+    struct Operations;
+    #[doc = include_str!("../docs/plans.md")]
+    struct Plans;
+    #[doc = include_str!("../docs/wgsl-kernels.md")]
+    struct WgslKernels;
+}
