@@ -188,11 +188,12 @@ impl Writer<'_> {
             "uint onchip_first_group, uint onchip_grid_x, uint onchip_grid_y, uint onchip_grid_z".into(),
         );
 
-        let mut lines = vec![Line::Text(dialect.pick(
-            // Knowing the thread's range lets the compiler drop most clamps on scratch.
-            format!("const uint onchip_thread = threadIdx.x;\nif (onchip_thread >= {threads}u) __builtin_unreachable();"),
-            "const uint onchip_thread = (uint)get_local_id(0);".into(),
-        ))];
+        let mut thread = dialect.pick(Code::atom("threadIdx.x"), Code::atom("get_local_id(0)").cast("uint"));
+        if threads.is_power_of_two() {
+            // The mask changes nothing, but shows the compiler that most clamps on scratch can go.
+            thread = thread.binary("&", &Code::uint(threads - 1));
+        }
+        let mut lines = vec![Line::Text(format!("const uint onchip_thread = {thread};"))];
         self.scratch_blocks(threads, &mut lines);
         lines.extend(self.globals.iter().flat_map(|global| &global.setup).cloned().map(Line::Text));
 

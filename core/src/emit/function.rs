@@ -51,6 +51,15 @@ pub(super) struct Body<'w, 'a> {
     pub next_turn: String,
 }
 
+/// Removes the `return` that naga puts at the end of each path through a function.
+fn drop_last_returns(lines: &mut Vec<Line>) {
+    match lines.last_mut() {
+        Some(Line::Text(text)) if text == "return;" => drop(lines.pop()),
+        Some(Line::If(_, accept, reject)) => [accept, reject].into_iter().for_each(drop_last_returns),
+        _ => {}
+    }
+}
+
 impl<'a> Writer<'a> {
     /// The definition of a function whose callees have been translated.
     pub(super) fn function(
@@ -61,9 +70,7 @@ impl<'a> Writer<'a> {
     ) -> String {
         let mut body = Body::new(self, function, info);
         let mut statements = body.block(&function.body);
-        if matches!(statements.last(), Some(Line::Text(text)) if text == "return;") {
-            statements.pop();
-        }
+        drop_last_returns(&mut statements);
         let mut lines = body.declarations();
         lines.append(&mut statements);
 

@@ -122,7 +122,7 @@ impl Body<'_, '_> {
             return self.effect(Code::call(name, &[address, value]), result);
         };
         let expected = self.take(compare);
-        let expected = self.save(compare, expected);
+        let expected = if expected.integer().is_some() { expected } else { self.save(compare, expected) };
         let exchange = Code::call(name, &[address, expected.clone(), value]);
         self.flush();
         let ty = self.w.resolved_name(self.ty(compare));
