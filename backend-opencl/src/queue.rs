@@ -150,3 +150,37 @@ impl Drop for Queue {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::OpenCl;
+
+    /// What NVIDIA's driver gives after a kernel has used a bad address.
+    const ILLEGAL_ADDRESS: cl_int = -9999;
+
+    fn queue() -> Queue {
+        Queue::new(OpenCl::open(0).expect("these tests need an OpenCL device").queue().clone())
+    }
+
+    #[test]
+    fn a_refused_command_leaves_the_queue_usable() {
+        let queue = queue();
+        let full = queue.enqueue("fill", 40, |_| ffi::CL_MEM_OBJECT_ALLOCATION_FAILURE);
+        assert_eq!(full, Err(Error::OutOfMemory { bytes: 40 }));
+        let refusal = queue.enqueue("launch", 0, |_| ffi::CL_OUT_OF_RESOURCES).unwrap_err();
+        assert_eq!(refusal.to_string(), "opencl: launch gave CL_OUT_OF_RESOURCES");
+        queue.mark().unwrap();
+    }
+
+    #[test]
+    fn a_failed_wait_loses_the_queue_for_good() {
+        for status in [ILLEGAL_ADDRESS, ffi::CL_OUT_OF_RESOURCES, -12_345] {
+            let queue = queue();
+            let lost = queue.wait("read", |_| status).unwrap_err();
+            assert!(matches!(&lost, Error::DeviceLost { reason, .. } if reason.starts_with("read gave")));
+            assert_eq!(queue.finish(), Err(lost.clone()));
+            assert_eq!(queue.enqueue("fill", 0, |_| panic!("it ran on a lost queue")), Err(lost));
+        }
+    }
+}
