@@ -43,7 +43,12 @@ impl Interface {
     /// built once to ask, and again to give them their offsets.
     pub fn build(compiler: &Compiler, kernel: &NativeKernel, plan: &Plan) -> Result<(Kernel, Self), Failure> {
         let build = |own: &[Parameter]| {
-            Kernel::build(compiler, &source(kernel, plan, own)?, kernel.entry(), "-cl-kernel-arg-info")
+            let source = source(kernel, plan, own)?;
+            let built = Kernel::build(compiler, &source, kernel.entry(), "-cl-kernel-arg-info");
+            built.map_err(|failure| match failure {
+                Failure::Source(log) => Failure::Source(relocate(&log, &source)),
+                other => other,
+            })
         };
         let mut own = build(&[])?.parameters()?;
         own.truncate(own.len().saturating_sub(scratch_parameters(plan).len()));
@@ -167,6 +172,22 @@ fn source(kernel: &NativeKernel, plan: &Plan, own: &[Parameter]) -> Result<Strin
     Ok(ahead + &kernel.instrument(&parameters.join(", "), &prologue.join(" "))?)
 }
 
+/// Applies the `#line` directive before the user's source to the log of a compiler that ignores it.
+fn relocate(log: &str, source: &str) -> String {
+    let directives =
+        source.lines().zip(1usize..).filter_map(|(line, at)| Some((line.strip_prefix("#line 1 ")?, at)));
+    // The first is the header's.
+    let Some((file, ahead)) = directives.take(2).last() else { return log.into() };
+    let relocated = |message: &str| {
+        // What NVIDIA's driver and Oclgrind call the source.
+        let place = ["<kernel>:", "input.cl:"].iter().find_map(|name| message.strip_prefix(name))?;
+        let (line, rest) = place.split_once(':')?;
+        let line = line.parse::<usize>().ok().filter(|&line| line > ahead)? - ahead;
+        Some(format!("{}:{line}:{rest}", file.trim_matches('"')))
+    };
+    log.split_inclusive('\n').map(|message| relocated(message).unwrap_or_else(|| message.into())).collect()
+}
+
 fn qualifier(array: &Placement) -> &'static str {
     if array.space() == Space::OnChip { "__local" } else { "__global" }
 }
@@ -201,7 +222,7 @@ fn declare(array: &Placement, plan: &Plan, index: usize) -> String {
     let inner: String = scratch.dimensions().skip(1).map(|len| format!("[{len}]")).collect();
     format!(
         "typedef char scratch_array_{name}_is_planned_with_elements_of_{bytes}_bytes_aligned_to_{align}\
-         [sizeof({ty}) == {bytes} && __alignof__({ty}) <= {align} ? 1 : -1]; \
+         [(sizeof({ty}) == {bytes}) & (__alignof__({ty}) <= {align}) ? 1 : -1]; \
          {space} {ty} (*const {name}){inner} = ({space} {ty} (*){inner})({address});"
     )
 }

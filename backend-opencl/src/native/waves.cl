@@ -4,15 +4,24 @@
 // for the launch's offset, so the host uses that to say where the wave lies: x is the linear index of
 // its first group, y is the grid's x, and z is the grid's y and z in 16 bits each.
 
+static inline uint onchip_wave_word(uint axis) {
+#ifdef POCL_DEVICE_ADDRESS_BITS
+    // PoCL's optimiser takes the offset of a small launch to be below 65,536.
+    volatile
+#endif
+    uint word = (uint)get_global_offset(axis);
+    return word;
+}
+
 static inline size_t onchip_slice(void) { return get_group_id(0); }
 
 static inline size_t onchip_num_groups(uint axis) {
-    const uint y_and_z = (uint)get_global_offset(2);
-    return axis == 0 ? (uint)get_global_offset(1) : axis == 1 ? y_and_z & 0xffffu : axis == 2 ? y_and_z >> 16 : 1u;
+    const uint y_and_z = onchip_wave_word(2);
+    return axis == 0 ? onchip_wave_word(1) : axis == 1 ? y_and_z & 0xffffu : axis == 2 ? y_and_z >> 16 : 1u;
 }
 
 static inline size_t onchip_group_id(uint axis) {
-    const uint group = (uint)get_global_offset(0) + (uint)get_group_id(0);
+    const uint group = onchip_wave_word(0) + (uint)get_group_id(0);
     const uint x = (uint)onchip_num_groups(0), y = (uint)onchip_num_groups(1);
     if (group < x) return axis == 0 ? group : 0u;
     return axis == 0 ? group % x : axis == 1 ? group / x % y : axis == 2 ? group / x / y : 0u;

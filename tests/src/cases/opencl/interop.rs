@@ -106,7 +106,7 @@ fn calls_do_not_wait(rig: &Rig) -> Outcome {
     };
     calls()?;
     let gate = ocl::Event::user(&queue.context())?;
-    queue.enqueue_marker(Some(&gate))?;
+    let _held = queue.enqueue_marker(Some(&gate))?;
     let (done, returned) = std::sync::mpsc::channel();
     let outcome = std::thread::scope(|scope| {
         scope.spawn(move || done.send(calls()));
