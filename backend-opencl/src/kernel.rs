@@ -45,7 +45,8 @@ impl Kernel {
         let c_string =
             |text: &str| CString::new(text).map_err(|_| Failure::Source("it holds a NUL byte".into()));
         let (source, name) = (c_string(source)?, c_string(entry)?);
-        let (options, device) = (c_string(&format!("-cl-std=CL1.2 {options}"))?, compiler.device.as_raw());
+        let (options, device) =
+            (c_string(&format!("{} {options}", compiler.options))?, compiler.device.as_raw());
         // SAFETY: the context is live, and the one string ends in NUL.
         let program = unsafe {
             Handle::create(ffi::clReleaseProgram, |status| {

@@ -13,6 +13,9 @@ use crate::native::Interface;
 use crate::queue::Queue;
 use crate::{Memory, discovery};
 
+/// Oclgrind cannot run some of what its optimiser and its inliner produce, and runs some of it wrongly.
+const OCLGRIND_OPTIONS: &str = "-cl-std=CL1.2 -cl-opt-disable -DONCHIP_INLINE=static";
+
 /// What a launch needs to know of a kernel's parameters.
 enum Parameters {
     Wgsl(Signature),
@@ -32,6 +35,10 @@ pub(crate) struct Compiler {
     pub device: ocl::Device,
     /// Local memory that the driver may take beside what the device's limits offer.
     pub reserved_bytes: u64,
+    /// The alignment of every buffer.
+    pub buffer_align: u64,
+    /// What every build is given.
+    pub options: &'static str,
 }
 
 impl Compiler {
@@ -42,7 +49,14 @@ impl Compiler {
         check("clRetainContext", unsafe { ffi::clRetainContext(context) })?;
         // SAFETY: the reference that was just added is ours.
         let context = unsafe { Handle::new(context, ffi::clReleaseContext) };
-        Ok(Self { context, device, reserved_bytes: discovery::reserved_bytes(device) })
+        let is_oclgrind = device.name().is_ok_and(|name| name.starts_with("Oclgrind"));
+        Ok(Self {
+            context,
+            device,
+            reserved_bytes: discovery::reserved_bytes(device),
+            buffer_align: discovery::property(device, ffi::CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8,
+            options: if is_oclgrind { OCLGRIND_OPTIONS } else { "-cl-std=CL1.2" },
+        })
     }
 
     pub fn context(&self) -> cl_context {

@@ -42,6 +42,10 @@ impl Interface {
     /// Only the compiler knows the names of the kernel's pointers, which may come from macros. So it is
     /// built once to ask, and again to give them their offsets.
     pub fn build(compiler: &Compiler, kernel: &NativeKernel, plan: &Plan) -> Result<(Kernel, Self), Failure> {
+        for array in declared_arrays(plan).filter(|array| array.space() == Space::Global) {
+            let what = "bytes of alignment for a spilled array";
+            Error::check_limit("launch", what, array.scratch().align(), compiler.buffer_align)?;
+        }
         let build = |own: &[Parameter]| {
             let source = source(kernel, plan, own)?;
             let built = Kernel::build(compiler, &source, kernel.entry(), "-cl-kernel-arg-info");

@@ -97,7 +97,7 @@ fn many_types(rig: &Rig) -> Outcome {
         .scratch(Scratch::array("bytes", ElementType::U8, 3))
         .scratch(Scratch::value("single", ElementType::U32))
         .scratch(Scratch::array("pairs", ElementType::new("Pair", 16, 8), 3))
-        .scratch(Scratch::array("wide", ElementType::F32, 3).aligned(256))
+        .scratch(Scratch::array("wide", ElementType::F32, 3).aligned(128))
         .scratch(Scratch::array("tile", ElementType::U32, 16).by(33))
         .output(data.output());
     let plan = run(rig, launch)?;

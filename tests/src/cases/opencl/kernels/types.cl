@@ -21,6 +21,6 @@ __kernel void types(__global uint* data) {
     data[i] = tile[own[15 - x]][y];
     if (i == 255) {
         data[256] = *single + bytes[2] + pairs[1].low + (uint)(pairs[2].high >> 32) + (uint)wide[1];
-        data[257] = (size_t)wide % 256;
+        data[257] = (size_t)wide % 128;
     }
 }
