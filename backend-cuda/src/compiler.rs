@@ -78,7 +78,7 @@ pub struct Compiler {
 #[derive(Debug)]
 pub struct Image {
     /// A cubin, or PTX that ends in a zero byte.
-    pub(crate) code: Vec<u8>,
+    pub code: Vec<u8>,
     pub(crate) symbol: CString,
     pub(crate) interface: Interface,
     /// The kernel as PTX.

@@ -12,6 +12,9 @@ use onchip_core::{Placement, Plan, Result, Space};
 const HEADER: &str = include_str!("onchip.cuh");
 const WAVES: &str = include_str!("waves.cuh");
 
+/// The on-chip bytes that `waves.cuh` declares.
+pub(crate) const WAVE_BYTES: u64 = 24;
+
 const WAVE_PARAMETERS: &str =
     "unsigned char* onchip_spill, unsigned long long onchip_stride, unsigned onchip_first, uint3 onchip_grid";
 const ENTER_WAVE: &str =

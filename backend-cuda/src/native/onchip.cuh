@@ -72,15 +72,19 @@ template <class Unit> __device__ inline void copy_as(void* to, const void* from,
     constexpr unsigned LOADS = sizeof(Unit) < 16 ? 8 : 4;
     const size_t len = bytes / sizeof(Unit);
     const unsigned threads = group_threads();
+#pragma unroll 1
     for (size_t first = thread_rank(); first < len; first += LOADS * threads) {
-        Unit units[LOADS];
+        const unsigned left = len - first < LOADS * threads ? len - first : LOADS * threads;
+        const Unit* source = static_cast<const Unit*>(from) + first;
+        Unit* target = static_cast<Unit*>(to) + first;
+        Unit units[LOADS] = {};
 #pragma unroll
         for (unsigned i = 0; i < LOADS; ++i) {
-            if (i * threads < len - first) units[i] = static_cast<const Unit*>(from)[first + i * threads];
+            if (i * threads < left) units[i] = source[i * threads];
         }
 #pragma unroll
         for (unsigned i = 0; i < LOADS; ++i) {
-            if (i * threads < len - first) static_cast<Unit*>(to)[first + i * threads] = units[i];
+            if (i * threads < left) target[i * threads] = units[i];
         }
     }
 }
@@ -144,6 +148,7 @@ template <class T, class Op = Sum> __device__ inline T reduce(T value, T* partia
     if (warp.lane == warp.lanes - 1) partials[warp.index] = value;
     __syncthreads();
     T total = partials[0];
+#pragma unroll 4
     for (unsigned i = 1; i < warp.count; ++i) total = op(total, partials[i]);
     __syncthreads();
     return total;
@@ -165,6 +170,7 @@ __device__ inline Scanned<T> scan(T value, T* partials, Op op = {}, T start = {}
     if (warp.lane == warp.lanes - 1) partials[warp.index] = within;
     __syncthreads();
     T before = start, total = start;
+#pragma unroll 4
     for (unsigned i = 0; i < warp.count; ++i) {
         if (i == warp.index) before = total;
         total = op(total, partials[i]);

@@ -1,0 +1,111 @@
+// Counts samples in even bins. The host defines COUNTER_BITS: 32 or 16 for counters in scratch, or 0 for
+// atomics straight on the result.
+//
+// Bins that do not fit in one group's scratch are cut into slices. Neighbouring groups read the same
+// samples at about the same time, so all but the first find them in L2.
+
+struct Bins {
+    double low, step;
+    u32 slices, slice_bins;
+};
+
+// Whether `x` is below edge `i`, which is computed exactly as the host does.
+__device__ inline bool below_edge(const Bins& bins, T x, u32 i) {
+    using Edge = Either<IS_FLOAT, T, double>;
+    return Edge(x) < Edge(__dadd_rn(bins.low, __dmul_rn(i, bins.step)));
+}
+
+// The counters of one slice of `len` bins.
+struct Slice {
+    u32* counters;
+    u32* result;
+    u32 len;
+
+    __device__ void add(u32 bin, u32 amount) const {
+        if constexpr (COUNTER_BITS == 16) add_to_half(bin, amount);
+        else atomicAdd(counters + bin, amount);
+    }
+
+    // Two bins share a word. Whoever makes a half wrap sees it in the old value, and settles with the
+    // result: for what that half lost, and for the carry that the other half gained.
+    __device__ void add_to_half(u32 bin, u32 amount) const {
+        constexpr u32 WRAP = 1 << 16;
+        const u32 shift = bin % 2 * 16;
+        if (amount >= WRAP) atomicAdd(result + bin, amount / WRAP * WRAP);
+        amount %= WRAP;
+        const u32 old = atomicAdd(counters + bin / 2, amount << shift);
+        if ((old >> shift) % WRAP + amount < WRAP) return;
+        atomicAdd(result + bin, WRAP);
+        if (shift == 0 && bin + 1 < len) atomicAdd(result + bin + 1, (old / WRAP == WRAP - 1 ? WRAP : 0) - 1);
+    }
+
+    __device__ u32 count(u32 bin) const {
+        return COUNTER_BITS == 16 ? counters[bin / 2] >> (bin % 2 * 16) & 0xffff : counters[bin];
+    }
+};
+
+// Atomics on one address run one after another. So a thread that meets a bin twice running takes it for
+// a peak, and counts that bin in a register.
+struct Tally {
+    const Slice slice;
+    const Axis& axis;
+    const Bins& bins;
+    const u32 first_bin;
+    u32 peak = ~0u, in_peak = 0;
+
+    // The sample's bin within the slice, or any number that is not one.
+    __device__ u32 bin_of(T x) const {
+        if constexpr (NEARLY_EVEN) {
+            const Axis::Estimate near = axis.estimate(x);
+            const bool elsewhere = COUNTER_BITS == 16 && near.edge - first_bin > slice.len;
+            if (near.sure || elsewhere) return near.interval - first_bin;
+        }
+        if (!(x >= axis.first && x <= axis.last)) return ~0u;
+        return axis.locate(x, [&](u32 edge) { return below_edge(bins, x, edge); }) - first_bin;
+    }
+
+    template <u32 N> __device__ void add(const Pack<N>& samples) {
+        u32 found[N];
+#pragma unroll
+        for (u32 i = 0; i < N; ++i) found[i] = bin_of(samples.items[i]);
+        if (found[0] == found[N - 1] && found[0] != peak) {
+            flush();
+            peak = found[0];
+        }
+#pragma unroll
+        for (u32 i = 0; i < N; ++i) {
+            if (found[i] == peak) ++in_peak;
+            if (found[i] != peak && found[i] < slice.len) slice.add(found[i], 1);
+        }
+    }
+
+    __device__ void flush() {
+        if (peak < slice.len) slice.add(peak, in_peak);
+        in_peak = 0;
+    }
+};
+
+// `result` starts at zero.
+__global__ void __launch_bounds__(THREADS, RESIDENT)
+    histogram(u32* result, const T* samples, u64 len, Axis axis, Bins bins) {
+    const u32 first_bin = min(blockIdx.x % bins.slices * bins.slice_bins, axis.intervals);
+    const u32 slice_len = min(bins.slice_bins, axis.intervals - first_bin);
+#if COUNTER_BITS
+    const Slice slice = {counters, result + first_bin, slice_len};
+    fill(counters, (slice_len * COUNTER_BITS + 31) / 32, 0u);
+#else
+    const Slice slice = {result, result, slice_len};
+#endif
+
+    Tally tally = {slice, axis, bins, first_bin};
+    stream<LOADS_IN_FLIGHT>(samples, len, blockIdx.x / bins.slices, gridDim.x / bins.slices,
+                            [&](u64, const auto& pack) { tally.add(pack); });
+    tally.flush();
+
+#if COUNTER_BITS
+    __syncthreads();
+    for (u32 bin = threadIdx.x; bin < slice_len; bin += THREADS) {
+        if (const u32 count = slice.count(bin)) atomicAdd(slice.result + bin, count);
+    }
+#endif
+}

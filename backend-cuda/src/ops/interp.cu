@@ -1,0 +1,146 @@
+// Linear interpolation in a table, at given points or at each pixel's distance from a centre.
+//
+// The host defines STAGED if groups copy the table into scratch, and EVEN if knots are computed and not
+// read, which halves the table.
+
+// Within two ulps. The host takes knots as EVEN only if their distances suit the fast division.
+__device__ inline float share_of(float part, float whole) {
+    return EVEN ? __fdividef(part, whole) : part / whole;
+}
+__device__ inline double share_of(double part, double whole) { return part / whole; }
+
+struct Settings {
+    T step;    // of EVEN knots
+    T outside; // the value beyond the knots, if `fills` is set
+    T fills;   // 0 or 1
+};
+
+struct Table {
+    const Axis& axis;
+    const Settings& settings;
+    const T* knots;
+    const T* values;
+
+    __device__ T knot(u32 i) const { return EVEN ? fma(T(i), settings.step, axis.first) : knots[i]; }
+
+    // The value at an `x` that is not strictly between the first knot and the last.
+    __device__ T at_end(T x) const {
+        if (x != x) return x;
+        if (settings.fills != 0 && x != axis.first && x != axis.last) return settings.outside;
+        return values[x <= axis.first ? 0 : axis.intervals];
+    }
+
+    __device__ T at(T x) const {
+        if (!(axis.first < x && x < axis.last)) return at_end(x);
+        const u32 i = axis.locate(x, [&](u32 edge) { return x < knot(edge); });
+        const T from = knot(i), left = values[i];
+        if (x == from) return left;
+        const T right = values[i + 1], share = share_of(x - from, knot(i + 1) - from);
+        if (isfinite(right - left)) return fma(share, right - left, left);
+        return isfinite(left) && isfinite(right) ? fma(share, right, fma(-share, left, left)) : left + right;
+    }
+
+    // As `at` for each. Among EVEN knots a guess is nearly always right, so the usual case has no branch.
+    template <u32 N> __device__ Pack<N> at(const Pack<N>& xs) const {
+        Pack<N> ys;
+        bool done[N] = {}, all_done = EVEN;
+#pragma unroll
+        for (u32 j = 0; EVEN && j < N; ++j) {
+            const T x = xs.items[j];
+            const u32 i = axis.guess(x);
+            const T from = knot(i), to = fma(T(i) + 1, settings.step, axis.first);
+            const T* pair = values + i;
+            const T left = pair[0], rise = pair[1] - left;
+            ys.items[j] = fma(share_of(x - from, to - from), rise, left);
+            done[j] = (from < x) & (x < to) & bool(isfinite(rise));
+            all_done &= done[j];
+        }
+        if (all_done) return ys;
+#pragma unroll
+        for (u32 j = 0; j < N; ++j) {
+            if (!done[j]) ys.items[j] = at(xs.items[j]);
+        }
+        return ys;
+    }
+};
+
+// Stages the table if the plan does, and gives it.
+#if !STAGED
+#define OPEN_TABLE()                                                                                         \
+    Table { axis, settings, knots, values }
+#elif EVEN
+#define OPEN_TABLE()                                                                                         \
+    Table { axis, settings, knots, staged(staged_values, values, axis) }
+#else
+#define OPEN_TABLE()                                                                                         \
+    Table { axis, settings, staged(staged_knots, knots, axis), staged(staged_values, values, axis) }
+#endif
+
+__device__ inline const T* staged(T* scratch, const T* entries, const Axis& axis) {
+    load(scratch, entries, axis.intervals + 1);
+    return scratch;
+}
+
+#ifdef INTERP
+template <u32 N> __device__ inline void look_up(const Table& table, Pack<N> pack, T* output) {
+    pack = table.at(pack);
+    if (starts_pack(output)) {
+        *reinterpret_cast<Pack<N>*>(output) = pack;
+    } else {
+#pragma unroll
+        for (u32 i = 0; i < N; ++i) output[i] = pack.items[i];
+    }
+}
+
+__global__ void __launch_bounds__(THREADS, RESIDENT)
+    interp(Axis axis, Settings settings, const T* __restrict__ knots, const T* __restrict__ values,
+           T* __restrict__ output, const T* queries, u64 len) {
+    const Table table = OPEN_TABLE();
+    stream<LOADS_IN_FLIGHT>(queries, len, blockIdx.x, gridDim.x,
+                            [&](u64 index, const auto& pack) { look_up(table, pack, output + index); });
+}
+#endif
+
+#ifdef RADIAL
+// The centre is split into whole pixels and the rest, so that offsets near it keep their precision.
+struct Geometry {
+    T whole_x, whole_y, rest_x, rest_y, pixel_size;
+};
+
+// The root of a perfect square is exact, so a pixel that lies on a knot gets its value. This is the
+// usual refinement, without the branch for extremes that a squared distance does not reach.
+__device__ inline float root(float square) {
+    const float inverse = rsqrtf(fmaxf(square, 1e-36f)), rough = square * inverse;
+    return fma(fma(-rough, rough, square), 0.5f * inverse, rough);
+}
+__device__ inline double root(double square) { return sqrt(square); }
+
+// A warp fills one run of up to RUN pixels of a row at a time.
+__global__ void __launch_bounds__(THREADS, RESIDENT)
+    radial(Axis axis, Settings settings, const T* __restrict__ knots, const T* __restrict__ values,
+           T* __restrict__ output, Geometry geometry, u32 width, u32 runs) {
+    const Table table = OPEN_TABLE();
+    const u32 runs_per_row = (width + RUN - 1) / RUN, warps = blockDim.x / WARP;
+    for (u32 run = blockIdx.x * warps + threadIdx.x / WARP; run < runs; run += gridDim.x * warps) {
+        const u32 row = run / runs_per_row, first = run % runs_per_row * RUN + threadIdx.x % WARP;
+        const T dy = T(row) - geometry.whole_y - geometry.rest_y;
+        const T whole_dx = T(first) - geometry.whole_x;
+        T* pixels = output + u64(row) * width + first;
+#pragma unroll
+        for (u32 start = 0; start < RUN; start += PACK * WARP) {
+            if (first + start >= width) break;
+            Pack<> radii;
+#pragma unroll
+            for (u32 i = 0; i < PACK; ++i) {
+                const T dx = whole_dx + T(start + i * WARP) - geometry.rest_x;
+                radii.items[i] = unfused_product(root(fma(dx, dx, dy * dy)), geometry.pixel_size);
+            }
+            const Pack<> found = table.at(radii);
+#pragma unroll
+            for (u32 i = 0; i < PACK; ++i) {
+                if (start + i * WARP < width - first) pixels[start + i * WARP] = found.items[i];
+            }
+        }
+    }
+}
+#endif

@@ -1,0 +1,162 @@
+//! Launches the CUDA C++ of a built-in.
+
+use std::fmt;
+use std::sync::LazyLock;
+
+use onchip_core::native::NativeKernel;
+use onchip_core::{Arg, DType, ElementType, Error, Memo, Policy, Region, Result, Schedule, Scratch};
+use smallvec::SmallVec;
+
+use super::tuning::{Teams, WARP};
+use crate::native::WAVE_BYTES;
+
+const COMMON: &str = include_str!("common.cuh");
+pub(super) const TEAMS: &str = include_str!("teams.cuh");
+
+/// The value of a macro.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+enum Value {
+    Number(u64),
+    Name(&'static str),
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(f),
+            Self::Name(name) => name.fmt(f),
+        }
+    }
+}
+
+type Macros = SmallVec<[(&'static str, Value); 8]>;
+
+/// Kernels by entry point and macros, so that a warm call neither builds nor hashes any source.
+static KERNELS: LazyLock<Memo<(&'static str, Macros), NativeKernel>> = LazyLock::new(|| Memo::new(512));
+
+/// One launch of a built-in's kernel.
+#[must_use]
+pub(super) struct Kernel<'a> {
+    entry: &'static str,
+    files: &'static [&'static str],
+    macros: Macros,
+    threads: u64,
+    scratch: SmallVec<[Scratch; 2]>,
+    in_place: Vec<(Scratch, &'static str)>,
+    args: Vec<Arg<'a>>,
+}
+
+impl<'a> Kernel<'a> {
+    /// The kernel `entry` of `files`, which see `dtype` as `T`, `threads` as `THREADS`, and a macro that is
+    /// `entry` in capitals. No two kernels may have the same entry.
+    pub fn new(entry: &'static str, files: &'static [&'static str], dtype: DType, threads: u64) -> Self {
+        let element = match dtype {
+            DType::F32 => "float",
+            DType::F64 => "double",
+            DType::I32 => "int",
+            _ => "unsigned",
+        };
+        let (macros, scratch, args) = (Macros::new(), SmallVec::new(), Vec::with_capacity(12));
+        let kernel = Self { entry, files, macros, threads, scratch, in_place: Vec::new(), args };
+        kernel.define_name("T", element).define("THREADS", threads)
+    }
+
+    /// Defines a macro. Each value compiles a kernel, so it must not follow a length.
+    pub fn define(mut self, name: &'static str, value: impl Into<u64>) -> Self {
+        self.macros.push((name, Value::Number(value.into())));
+        self
+    }
+
+    pub fn define_name(mut self, name: &'static str, value: &'static str) -> Self {
+        self.macros.push((name, Value::Name(value)));
+        self
+    }
+
+    /// Launches groups of fewer than `THREADS` threads.
+    pub fn with_threads(self, threads: u64) -> Self {
+        Self { threads, ..self }
+    }
+
+    pub fn scratch(mut self, array: Scratch) -> Self {
+        self.scratch.push(array);
+        self
+    }
+
+    /// Says in the plan that a buffer which could have been staged is used in place.
+    pub fn in_place(mut self, buffer: Scratch, because: &'static str) -> Self {
+        self.in_place.push((buffer, because));
+        self
+    }
+
+    /// Passes pointers.
+    pub fn regions<const N: usize>(mut self, regions: [Region<'a>; N]) -> Self {
+        self.args.extend(regions.map(Arg::from));
+        self
+    }
+
+    /// Passes a number, or a struct of numbers with no padding.
+    pub fn value(self, value: impl bytemuck::NoUninit) -> Self {
+        self.arg(Arg::value(value))
+    }
+
+    /// Passes a struct that is made of these values, with no padding.
+    pub fn members<const N: usize>(self, members: [Arg<'_>; N]) -> Self {
+        let bytes = |member| if let Arg::Value(bytes) = member { bytes } else { SmallVec::new() };
+        self.arg(Arg::Value(members.into_iter().flat_map(bytes).collect()))
+    }
+
+    pub fn arg(mut self, arg: Arg<'a>) -> Self {
+        self.args.push(arg);
+        self
+    }
+
+    /// Launches a kernel that ends in `gather` of `teams.cuh`, with the scratch and last arguments for that.
+    ///
+    /// # Safety
+    /// As [`Kernel::launch`].
+    pub unsafe fn launch_teams(
+        self,
+        schedule: &mut Schedule<'a>,
+        teams: Teams,
+        state_bytes: u64,
+    ) -> Result<()> {
+        let state = ElementType::new("State", state_bytes, state_bytes.min(8));
+        let parts =
+            if teams.groups > 1 { schedule.temporary(teams.grid() * state_bytes) } else { Region::NONE };
+        let partials = Scratch::array("partials", state, self.threads / WARP);
+        let kernel = self.scratch(partials).value(teams).regions([parts, schedule.tickets()]);
+        // SAFETY: the caller vouches for the rest. Teams of several groups are no more than the tickets.
+        unsafe { kernel.launch(schedule, teams.grid()) }
+    }
+
+    /// # Safety
+    /// The arguments must be the kernel's, and must keep `groups` groups within their memory and scratch.
+    pub unsafe fn launch(self, schedule: &mut Schedule<'a>, groups: u64) -> Result<()> {
+        Error::check_limit(schedule.operation(), "groups", groups, i32::MAX as u64)?;
+        let threads = self.threads as u32;
+        let planner = schedule.planner().with_threads(threads);
+        let mut plan = planner.plan(&self.scratch)?;
+        if plan.spills() {
+            plan = planner.with_static_bytes(WAVE_BYTES).plan(&self.scratch)?;
+        }
+        for (buffer, because) in self.in_place {
+            plan.note_in_place(buffer, because)?;
+        }
+        let kernel = KERNELS.get_or_make((self.entry, self.macros.clone()), || {
+            let kernel = NativeKernel::cuda([&[COMMON], self.files].concat().join("\n"), self.entry);
+            let kernel =
+                kernel.named(format!("onchip/{}.cu", self.entry)).define(self.entry.to_uppercase(), 1);
+            Ok(self.macros.iter().fold(kernel, |kernel, &(name, value)| kernel.define(name, value)))
+        })?;
+        // SAFETY: the caller vouches for the launch.
+        unsafe { schedule.launch_native(kernel, plan, [groups as u32, 1, 1], [threads, 1, 1], self.args) }
+    }
+}
+
+/// The on-chip bytes that a group may have under the schedule's policy, or why it has none.
+pub(super) fn on_chip_room(schedule: &Schedule<'_>) -> Result<u64, &'static str> {
+    match schedule.policy() {
+        Policy::Global => Err("the policy asks for global memory"),
+        _ => Ok(schedule.planner().on_chip_limit()),
+    }
+}

@@ -1,0 +1,200 @@
+//! Every number that the tuned kernels take from the hardware: pure functions of limits and shapes.
+//!
+//! These kernels are bound by memory. Bandwidth times latency is about 2 MB on the fastest cards, so each
+//! multiprocessor must keep some 32 KiB of loads in flight; the designs here aim at twice that.
+
+#[cfg(test)]
+mod tests;
+
+use bytemuck::NoUninit;
+use onchip_core::{Limits, Schedule};
+
+pub const WARP: u64 = 32;
+/// The most that a thread moves with one instruction.
+pub const PACK_BYTES: u64 = 16;
+/// Several groups of this size share a multiprocessor, so one's barrier leaves the others running.
+pub const THREADS: u64 = 256;
+/// For a group whose scratch leaves no room for a second. It also bounds a thread to 64 registers.
+pub const MOST_THREADS: u64 = 1024;
+
+/// Packs that a thread requests at once: 64 KiB a multiprocessor at half occupancy.
+pub const REDUCE_LOADS: u64 = 4;
+/// Rows that share a load of `x`. They are also a thread's loads in flight.
+pub const GEMV_ROWS: u64 = 4;
+/// As for a reduction, with one group on each multiprocessor.
+pub const HISTOGRAM_LOADS: u64 = 4;
+/// Half as many, since half of the traffic is stores.
+pub const INTERP_LOADS: u64 = 2;
+/// Sixteen pixels a thread repay the division that finds a run's row.
+pub const RADIAL_RUN: u64 = 16 * WARP;
+/// Three packs a thread, and small enough that scratch never limits occupancy.
+pub const POINT_TILE_BYTES: u64 = 3 * PACK_BYTES * THREADS;
+/// A shorter unaligned row is read element by element: its head and tail would each cost a round trip.
+pub const LEAST_SPLIT_BYTES: u64 = 4096;
+/// A look-back passes 32 tiles in one round trip to L2, so tiles must be large for it to keep up.
+pub const SCAN_LOADS: u64 = 8;
+/// Elements that a thread ranks in a radix pass. Each takes a register, and a tile of `THREADS` times as many
+/// writes 16 neighbouring places for each digit.
+pub const SORT_ITEMS: u64 = 16;
+/// For narrower rows, clearing and scanning each warp's 256 counters costs more than a sorting network.
+pub const LEAST_RADIX_COLUMNS: u64 = 513;
+/// Wide rows are sorted in batches of this many elements, which keeps the workspace under 256 MiB.
+pub const SORT_BATCH: u64 = 1 << 23;
+
+/// The fewest threads that hold a row, if one group can. Each warp adds counters to clear and to scan.
+pub fn sort_threads(columns: u64) -> Option<u64> {
+    Some(columns.div_ceil(SORT_ITEMS).next_multiple_of(WARP).max(THREADS))
+        .filter(|&threads| threads <= MOST_THREADS)
+}
+
+fn multiprocessors(limits: &Limits) -> u64 {
+    limits.multiprocessors.max(1).into()
+}
+
+/// The tiles of points on one multiprocessor. Each is loading for only part of its time; six leave a thread
+/// 40 registers.
+pub fn point_tiles(limits: &Limits) -> u64 {
+    limits.resident_groups(THREADS as u32, POINT_TILE_BYTES).min(6).into()
+}
+
+/// How jobs are shared among threads: `struct Teams` of `teams.cuh`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, NoUninit)]
+#[repr(C)]
+pub struct Teams {
+    pub jobs: u64,
+    /// The threads of a team in one group: a power of two up to a warp, or the whole group.
+    pub lanes: u32,
+    /// The groups of a team.
+    pub groups: u32,
+}
+
+impl Teams {
+    /// Several rounds of groups whether 4, 6 or 8 are resident, so that the last round costs little.
+    const GROUPS_PER_MULTIPROCESSOR: u64 = 24;
+    /// Additions in one chain. With the merges after it, `f64` stays within 1e-13 whatever the data.
+    const MOST_TURNS: u64 = 512;
+    /// Keeps a team's stride within 32 bits.
+    const MOST_GROUPS: u64 = 1 << 16;
+
+    /// Teams for jobs of `loads` loads, where a thread has `per_turn` in flight and `least_turns` repay a
+    /// group's barriers. `lanes` is the size of a team that is less than a group.
+    fn choose(
+        limits: &Limits,
+        jobs: u64,
+        loads: u64,
+        (per_turn, least_turns): (u64, u64),
+        lanes: u64,
+    ) -> Self {
+        let group_turn = THREADS * per_turn;
+        let wanted = multiprocessors(limits) * Self::GROUPS_PER_MULTIPROCESSOR;
+        // Where a warp for each job would make too few groups, half a turn is work enough for a group.
+        let few = jobs < wanted * (THREADS / WARP) && 2 * loads > group_turn;
+        if loads < 2 * least_turns * group_turn && !few {
+            return Self { jobs, lanes: lanes.next_power_of_two().min(WARP) as u32, groups: 1 };
+        }
+        let to_fill = wanted.div_ceil(jobs.max(1));
+        let groups = to_fill
+            .min(loads / (least_turns * group_turn))
+            .max(loads.div_ceil(Self::MOST_TURNS * group_turn));
+        let most = if jobs <= Schedule::TICKET_BYTES / 4 { Self::MOST_GROUPS } else { 1 };
+        Self { jobs, lanes: THREADS as u32, groups: groups.clamp(1, most) as u32 }
+    }
+
+    /// The groups to launch.
+    pub fn grid(self) -> u64 {
+        self.jobs.div_ceil(THREADS / u64::from(self.lanes)) * u64::from(self.groups)
+    }
+
+    pub fn method(self) -> &'static str {
+        match self {
+            Self { groups: 2.., .. } => {
+                "several groups share each row, and the last to finish merges their parts"
+            }
+            Self { lanes: ..=32, .. } => "a few lanes of a warp share each row, and merge by shuffles",
+            _ => "a group shares each row, and its warps merge through scratch",
+        }
+    }
+}
+
+/// Teams for rows that are read in packs of elements of `packed` bytes, or else element by element.
+pub fn reduce(limits: &Limits, rows: u64, columns: u64, packed: Option<u64>) -> Teams {
+    let (loads, per_turn) = match packed {
+        Some(bytes) => ((columns * bytes).div_ceil(PACK_BYTES), REDUCE_LOADS),
+        None => (columns, 2 * REDUCE_LOADS),
+    };
+    // A short row takes one turn. L1 joins the parts of a sector that separate loads ask for.
+    Teams::choose(limits, rows, loads, (per_turn, 1), loads.div_ceil(per_turn))
+}
+
+/// Teams for sets of [`GEMV_ROWS`] rows.
+pub fn gemv(limits: &Limits, rows: u64, row_bytes: u64) -> Teams {
+    let packs = row_bytes.div_ceil(PACK_BYTES);
+    // Two turns halve the shuffles of one, but eight lanes' packs make a whole 128-byte line.
+    let lanes = packs.div_ceil(2).max(packs.min(8));
+    Teams::choose(limits, rows.div_ceil(GEMV_ROWS), packs, (1, 4), lanes)
+}
+
+/// The size of a launch.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Grid {
+    pub groups: u64,
+    pub threads: u64,
+}
+
+/// The grid for lookups in a table, `per_thread` in a turn, where each group stages `staged_bytes`.
+pub fn lookups(limits: &Limits, lookups: u64, per_thread: u64, staged_bytes: u64) -> Grid {
+    let small_groups = MOST_THREADS / THREADS;
+    let roomy = u64::from(limits.resident_groups(THREADS as u32, staged_bytes)) >= small_groups;
+    let (threads, resident) = if roomy { (THREADS, small_groups) } else { (MOST_THREADS, 1) };
+    let round = multiprocessors(limits) * resident;
+    // Many short groups even out the multiprocessors. Each looks up 16 values for each word that it stages,
+    // and runs for enough turns to overlap its loads with its work.
+    let per_group = (4 * staged_bytes).max(8 * threads * per_thread);
+    let groups = (lookups / per_group / round).max(1) * round;
+    Grid { groups: groups.min(lookups.div_ceil(threads * per_thread)), threads }
+}
+
+/// A staged entry costs about as much as a lookup in place, and saves a fraction of one.
+pub fn repays_staging(lookups: u64, entries: u64, grid: Grid) -> bool {
+    lookups >= 4 * entries * grid.groups
+}
+
+/// How a histogram's bins are kept.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Counters {
+    /// The width of a counter in scratch, or 0 if there is none.
+    pub bits: u64,
+    pub slices: u64,
+    pub slice_bins: u64,
+}
+
+impl Counters {
+    /// The scratch of one group.
+    pub fn words(self) -> u64 {
+        (self.slice_bins * self.bits).div_ceil(32)
+    }
+}
+
+/// The counters for `bins` bins in `room` bytes on chip, unless global atomics would cost less.
+pub fn counters(limits: &Limits, room: u64, bins: u64) -> Option<Counters> {
+    /// Each slice reads every sample again, which takes about an eighth as long as a global atomic for it.
+    const MOST_SLICES: u64 = 7;
+    let words = room / 4;
+    if bins <= words {
+        return Some(Counters { bits: 32, slices: 1, slice_bins: bins });
+    }
+    // Narrow counters cost a few instructions a sample, and halve the slices.
+    let slices = bins.div_ceil(Some(2 * words).filter(|&most| most > 0)?);
+    // Slices share their reads through L2 only if they all run at once.
+    (slices <= MOST_SLICES.min(multiprocessors(limits))).then(|| Counters {
+        bits: 16,
+        slices,
+        slice_bins: bins.div_ceil(slices),
+    })
+}
+
+/// One group on each multiprocessor: every further group would add all its bins to the result again.
+pub fn histogram_groups(limits: &Limits, sample_bytes: u64, slices: u64) -> u64 {
+    let tiles = sample_bytes.div_ceil(MOST_THREADS * HISTOGRAM_LOADS * PACK_BYTES);
+    (multiprocessors(limits) / slices).min(tiles) * slices
+}

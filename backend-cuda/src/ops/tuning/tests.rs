@@ -1,0 +1,98 @@
+use super::*;
+
+const CARDS: [Limits; 4] = [Limits::T4, Limits::A100, Limits::RTX_4090, Limits::H100];
+
+/// Sizes around each power of two, up to `most`.
+fn sizes(most: u64) -> impl Iterator<Item = u64> + Clone {
+    (1..40).flat_map(|bits| [(1 << bits) - 1, 1 << bits, (1 << bits) + 1]).filter(move |&size| size <= most)
+}
+
+/// Rows and columns of matrices that fit in the largest cards.
+fn shapes() -> impl Iterator<Item = (u64, u64)> {
+    sizes(1 << 34).flat_map(|rows| sizes((1 << 34) / rows).map(move |columns| (rows, columns)))
+}
+
+#[test]
+fn teams_are_what_the_kernels_assume() {
+    for (limits, (rows, columns)) in
+        CARDS.iter().flat_map(|limits| shapes().map(move |shape| (limits, shape)))
+    {
+        let packed = |bytes| reduce(limits, rows, columns, bytes);
+        for teams in [packed(None), packed(Some(4)), packed(Some(8)), gemv(limits, rows, 4 * columns)] {
+            let (lanes, groups) = (u64::from(teams.lanes), u64::from(teams.groups));
+            assert!(
+                lanes == THREADS || (lanes.is_power_of_two() && lanes <= WARP && groups == 1),
+                "{teams:?}"
+            );
+            assert!(groups == 1 || teams.jobs * 4 <= Schedule::TICKET_BYTES, "{teams:?}");
+            assert!(teams.grid() * THREADS >= teams.jobs * lanes * groups, "{teams:?}");
+            assert!(teams.grid() <= i32::MAX as u64, "{teams:?}");
+            assert!(lanes * groups * 4 * REDUCE_LOADS <= u32::MAX.into(), "{teams:?}");
+        }
+    }
+}
+
+#[test]
+fn large_matrices_fill_the_device_whatever_their_shape() {
+    for (limits, rows) in CARDS.iter().flat_map(|limits| sizes(1 << 28).map(move |rows| (limits, rows))) {
+        let columns = (1 << 28) / rows;
+        let resident = multiprocessors(limits) * u64::from(limits.resident_groups(THREADS as u32, 0));
+        for teams in [reduce(limits, rows, columns, Some(4)), gemv(limits, rows, 4 * columns)] {
+            assert!(teams.grid() >= 2 * resident, "{rows} x {columns}: {teams:?}");
+        }
+    }
+}
+
+#[test]
+fn chains_of_additions_stay_short() {
+    for (limits, len) in CARDS.iter().flat_map(|limits| sizes(1 << 34).map(move |len| (limits, len))) {
+        let teams = reduce(limits, 1, len, Some(8));
+        let turns = len / (2 * REDUCE_LOADS * u64::from(teams.lanes) * u64::from(teams.groups));
+        let merges = u64::from(teams.groups) / THREADS + 32;
+        assert!((turns + merges) as f64 * f64::EPSILON / 2.0 < 1e-13, "{len}: {teams:?}");
+    }
+}
+
+#[test]
+fn lookups_keep_a_thousand_threads_on_each_multiprocessor() {
+    for limits in &CARDS {
+        for bytes in sizes(limits.on_chip_bytes) {
+            let grid = lookups(limits, 1 << 28, 8, bytes);
+            let resident = u64::from(limits.resident_groups(grid.threads as u32, bytes));
+            assert!(resident * grid.threads >= MOST_THREADS, "{bytes}: {grid:?}");
+            assert!(grid.groups.is_multiple_of(multiprocessors(limits)), "{bytes}: {grid:?}");
+            assert!(repays_staging(1 << 28, bytes / 4, grid), "{bytes}: {grid:?}");
+        }
+        assert_eq!([0, 1].map(|count| lookups(limits, count, 8, 4000).groups), [0, 1]);
+    }
+}
+
+#[test]
+fn slices_fit_on_chip_and_cover_the_bins() {
+    for limits in &CARDS {
+        for (room, bins) in
+            sizes(limits.on_chip_bytes).flat_map(|room| sizes(1 << 26).map(move |bins| (room, bins)))
+        {
+            let Some(counters) = counters(limits, room, bins) else {
+                assert!(bins > 14 * (room / 4), "{bins} bins in {room} bytes");
+                continue;
+            };
+            assert!(
+                4 * counters.words() <= room && counters.slices * counters.slice_bins >= bins,
+                "{counters:?}"
+            );
+            let groups = histogram_groups(limits, 1 << 30, counters.slices);
+            assert!(
+                groups.is_multiple_of(counters.slices) && (1..=multiprocessors(limits)).contains(&groups)
+            );
+        }
+    }
+}
+
+#[test]
+fn smaller_cards_slice_sooner() {
+    let slices =
+        |bins| CARDS.map(|limits| counters(&limits, limits.on_chip_bytes, bins).map(|kept| kept.slices));
+    assert_eq!(slices(50_000), [Some(2), Some(1), Some(1), Some(1)]);
+    assert_eq!(slices(400_000), [None, Some(5), None, Some(4)]);
+}
