@@ -59,9 +59,6 @@ impl Writer<'_> {
         names: &mut Names,
     ) -> Global {
         let (kernel, variable) = (self.kernel, &self.module.global_variables[handle]);
-        if !variable.memory_decorations.is_empty() {
-            self.refuse(self.module.global_variables.get_span(handle), "`@coherent` and `@volatile`");
-        }
         let name = names.claim(variable.name.as_deref().unwrap_or_default());
         let place = Place::private(Code::atom(&name).deref());
         let mut global = Global {
