@@ -122,6 +122,7 @@ def main() -> None:
     for index, (title, named) in enumerate(panels):
         panel = draw_panel(title, named, rows[0]["on_chip_limit"])
         svg += [f'<g transform="translate({WIDTH * index})">', *panel, "</g>"]
+    svg.append(text(WIDTH * len(panels) - 18, HEIGHT - 10, f"{rows[0]['device']}, {options.backend}", "end"))
     options.chart.write_text("\n".join([*svg, "</svg>\n"]))
 
 
