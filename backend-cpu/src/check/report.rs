@@ -20,7 +20,8 @@ pub enum Kind {
     OutOfBounds,
     /// Scratch that is not atomic is read before any write. It is a warning.
     UnwrittenRead,
-    /// No barrier parts an atomic load or store of scratch from another thread's change. It is a warning.
+    /// No barrier parts an atomic load, store or exchange of scratch from another thread's update. It is
+    /// a warning.
     OrderDependent,
     /// The threads of a warp want different words from one bank of on-chip memory. It is a note.
     BankConflict,

@@ -197,9 +197,16 @@ impl<'a> Watcher<'a> {
         }
     }
 
-    /// Checks one thread's access to an atomic in scratch. Updates commute with each other only.
+    /// Checks one thread's access to an atomic in scratch. Updates may come in any order among
+    /// themselves, and so may exchanges. Beside anything else, an exchange is a store.
     fn atomic(&mut self, action: Action, stamp: Stamp, word: u32, value: u32) {
-        let clock = self.scratch_clock;
+        let (clock, accesses) = (self.scratch_clock, &self.program.accesses);
+        let exchanges = |stamp: Stamp| {
+            matches!(
+                accesses[stamp.access()].action,
+                Action::Update { function: AtomicFunction::Exchange { compare: None }, .. }
+            )
+        };
         let (history, updates) = (&mut self.scratch[word as usize], &mut self.updates[word as usize]);
         let differing = |conflict: Option<Conflict>| {
             conflict.filter(|conflict| !conflict.same_value).map(|conflict| conflict.rival)
@@ -207,6 +214,9 @@ impl<'a> Watcher<'a> {
         let rival = match action {
             Action::Load => differing(history.read(clock, stamp)).or(updates.rival(clock, stamp)),
             Action::Store => differing(history.write(clock, stamp, value)).or(updates.rival(clock, stamp)),
+            _ if exchanges(stamp) => differing(history.write(clock, stamp, value))
+                .filter(|&rival| !exchanges(rival))
+                .or(updates.rival(clock, stamp)),
             _ => {
                 updates.add(clock, stamp);
                 history.rival(clock, stamp)

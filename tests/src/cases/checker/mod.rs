@@ -3,6 +3,7 @@
 mod examples;
 mod findings;
 mod interpreter;
+mod mutation;
 
 use onchip::{Access, BackendKind, Device, Kernel};
 
@@ -10,7 +11,7 @@ use super::{Case, Scope};
 use crate::rig::{Outcome, Rig};
 
 pub fn cases() -> Vec<Case> {
-    [interpreter::cases(), findings::cases(), examples::cases()].concat()
+    [interpreter::cases(), findings::cases(), examples::cases(), mutation::cases()].concat()
 }
 
 fn on_cpu(name: &str, run: fn(&Rig) -> Outcome) -> Case {

@@ -191,6 +191,17 @@ fn reading_while_counting(id: Ids) {
 }
 
 @compute @workgroup_size(64)
+fn emptying_while_counting(id: Ids) {
+    data[id.global.x] = atomicExchange(&counters[id.thread], 0); //~ warning order-dependent
+    atomicAdd(&counters[id.thread % 4], 1); //~ warning order-dependent
+}
+
+@compute @workgroup_size(64)
+fn linking_a_list(id: Ids) {
+    data[id.global.x] = atomicExchange(&counters[id.thread % 4], id.thread);
+}
+
+@compute @workgroup_size(64)
 fn adding_floats_by_compare_exchange(id: Ids) {
     loop {
         let old = atomicLoad(&counters[0]);
