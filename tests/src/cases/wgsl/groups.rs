@@ -86,7 +86,8 @@ fn storage_barrier(rig: &Rig) -> Outcome {
 
 fn storage_atomics(rig: &Rig) -> Outcome {
     let values = rig.random(if rig.small { 130 } else { 3000 }, |rng| rng.u32(..));
-    let totals: [(u32, fn(u32, u32) -> u32); 11] = [
+    type Fold = fn(u32, u32) -> u32;
+    let totals: [(u32, Fold); 11] = [
         (0, u32::wrapping_add),
         (0, u32::wrapping_sub),
         (0, |a, b| a.cast_signed().min(b.cast_signed()).cast_unsigned()),

@@ -18,7 +18,7 @@ pub fn cases() -> Vec<Case> {
 const EDGES: [i32; 14] = [0, 1, 2, 7, 31, 32, 33, 0xffff, 0x0100_0001, i32::MAX, i32::MIN, -33, -2, -1];
 
 fn words(rig: &Rig) -> Vec<[u32; 3]> {
-    operands(rig, &EDGES.map(i32::cast_unsigned), |rng| rng.u32(..).rotate_left(1) >> (8 * rng.u32(..3)))
+    operands(rig, &EDGES.map(i32::cast_unsigned), |rng| rng.u32(..) >> (8 * rng.u32(..3)))
 }
 
 /// The offset and the count of a bit field, cut to the word.

@@ -19,6 +19,7 @@ mod interval;
 mod names;
 mod probes;
 mod scratch;
+mod sizes;
 mod table;
 
 use std::fmt::Debug;
@@ -39,6 +40,7 @@ pub fn cases() -> Vec<Case> {
         ("scratch", scratch::cases()),
         ("bounds", bounds::cases()),
         ("names", names::cases()),
+        ("sizes", sizes::cases()),
         ("errors", errors::cases()),
         ("algorithms", algorithms::cases()),
         ("generated", generated::cases()),
