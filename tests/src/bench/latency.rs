@@ -68,8 +68,8 @@ fn launch(device: &Device) -> Outcome<Vec<Row>> {
 
 #[cfg(feature = "cuda")]
 fn bare_launch_time() -> Outcome<f64> {
-    use cudarc::driver::{CudaContext, LaunchConfig, PushKernelArg};
-    use cudarc::nvrtc::compile_ptx;
+    use onchip::interop::cudarc_0_19::cudarc::driver::{CudaContext, LaunchConfig, PushKernelArg};
+    use onchip::interop::cudarc_0_19::cudarc::nvrtc::compile_ptx;
 
     let context = CudaContext::new(0)?;
     // SAFETY: the buffers are used on one stream, and outlive its work.
