@@ -58,7 +58,8 @@ pub struct Borrowed<'a, T> {
     /// Starts up to 255 bytes before the borrowed elements.
     buffer: Buffer<T>,
     offset: u64,
-    /// Tells cudarc, when it is dropped, that work on other streams must wait for ours.
+    _loan: Loan,
+    /// Tells cudarc's event tracking, when it is dropped, of our work on the memory.
     _in_use: SyncOnDrop<'a>,
 }
 
@@ -68,13 +69,14 @@ pub struct BorrowedMut<'a, T>(Borrowed<'a, T>);
 
 /// Borrows a `CudaSlice` or a view of one, for onchip to read.
 ///
-/// It may belong to another stream of the same context, which cudarc's event tracking then orders.
+/// It may belong to another stream of the same context. The device's stream then waits for that one now, and
+/// that one waits for the device's when the borrow ends.
 ///
 /// # Errors
 /// [`Error::WrongDevice`] for memory of another context, and the error of [`stream`].
 pub fn borrow<'a, T: Pod>(device: &'a Device, memory: &'a impl DevicePtr<T>) -> Result<Borrowed<'a, T>> {
-    let stream = shared_stream("borrow", device, memory.stream())?;
-    Borrowed::new(device, memory.num_bytes(), memory.device_ptr(stream))
+    let (loan, stream) = Loan::begin("borrow", device, memory.stream())?;
+    Borrowed::new(device, loan, memory.num_bytes(), memory.device_ptr(stream))
 }
 
 /// As [`borrow`], for onchip to write.
@@ -85,29 +87,57 @@ pub fn borrow_mut<'a, T: Pod>(
     device: &'a Device,
     memory: &'a mut impl DevicePtrMut<T>,
 ) -> Result<BorrowedMut<'a, T>> {
-    let stream = shared_stream("borrow_mut", device, memory.stream())?;
-    Borrowed::new(device, memory.num_bytes(), memory.device_ptr_mut(stream)).map(BorrowedMut)
+    let (loan, stream) = Loan::begin("borrow_mut", device, memory.stream())?;
+    Borrowed::new(device, loan, memory.num_bytes(), memory.device_ptr_mut(stream)).map(BorrowedMut)
 }
 
-/// The device's stream, if it is in the same context as `theirs`.
-fn shared_stream<'a>(
-    operation: &'static str,
-    device: &'a Device,
-    theirs: &CudaStream,
-) -> Result<&'a CudaStream> {
-    let ours = engine(operation, device)?.backend().stream();
-    if ours.context() != theirs.context() {
-        return Err(Error::WrongDevice { operation, argument: "memory".into() });
+/// Orders the device's stream with that of borrowed memory. cudarc does not if its `CudaContext` has made no
+/// stream, or tracks no events.
+struct Loan {
+    ours: Arc<CudaStream>,
+    theirs: Arc<CudaStream>,
+}
+
+impl Loan {
+    /// Also gives the device's stream.
+    fn begin<'a>(
+        operation: &'static str,
+        device: &'a Device,
+        theirs: &Arc<CudaStream>,
+    ) -> Result<(Self, &'a CudaStream)> {
+        let ours = engine(operation, device)?.backend().stream();
+        if ours.context() != theirs.context() {
+            return Err(Error::WrongDevice { operation, argument: "memory".into() });
+        }
+        follow(ours, theirs);
+        Ok((Self { ours: ours.clone(), theirs: theirs.clone() }, ours))
     }
-    Ok(ours)
+}
+
+impl Drop for Loan {
+    fn drop(&mut self) {
+        follow(&self.theirs, &self.ours);
+    }
+}
+
+/// Makes `stream` wait for what `other` holds now. An error shows at the next call to cudarc, as its own do.
+fn follow(stream: &CudaStream, other: &CudaStream) {
+    if stream != other {
+        stream.context().record_err(stream.join(other));
+    }
 }
 
 impl<'a, T> Borrowed<'a, T> {
-    fn new(device: &Device, bytes: usize, (address, in_use): (CUdeviceptr, SyncOnDrop<'a>)) -> Result<Self> {
+    fn new(
+        device: &Device,
+        loan: Loan,
+        bytes: usize,
+        (address, in_use): (CUdeviceptr, SyncOnDrop<'a>),
+    ) -> Result<Self> {
         // SAFETY: only the range from `offset` on is handed out, and only while the owner is borrowed.
         let (memory, offset) = unsafe { Memory::borrowed(address) };
         let allocation = engine("borrow", device)?.adopt(memory, offset + bytes as u64);
-        Ok(Self { buffer: Buffer::new(allocation, device), offset, _in_use: in_use })
+        Ok(Self { buffer: Buffer::new(allocation, device), offset, _loan: loan, _in_use: in_use })
     }
 }
 
@@ -196,11 +226,8 @@ impl<T> DeviceSlice<T> for ViewMut<'_, T> {
 
 impl<T> DevicePtr<T> for View<'_, T> {
     fn device_ptr<'a>(&'a self, stream: &'a CudaStream) -> (CUdeviceptr, SyncOnDrop<'a>) {
-        let another = stream != &**self.stream;
-        if another {
-            stream.context().record_err(stream.join(self.stream));
-        }
-        (self.address, SyncOnDrop::Sync(another.then_some(stream)))
+        follow(stream, self.stream);
+        (self.address, SyncOnDrop::Sync((stream != &**self.stream).then_some(stream)))
     }
 }
 

@@ -12,7 +12,7 @@ use onchip_core::{Placement, Plan, Result, Space};
 const HEADER: &str = include_str!("onchip.cuh");
 const WAVES: &str = include_str!("waves.cuh");
 
-/// The on-chip bytes that `waves.cuh` declares.
+/// The most on-chip bytes that `waves.cuh` takes.
 pub(crate) const WAVE_BYTES: u64 = 24;
 
 const WAVE_PARAMETERS: &str =

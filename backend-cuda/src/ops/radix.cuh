@@ -22,13 +22,13 @@ struct Digit {
 
 // The lanes of this warp that hold the same digit. Votes are faster than `__match_any_sync` when many differ.
 __device__ inline u32 lanes_with(u32 digit) {
-    u32 same = ALL_LANES;
+    u32 differ = 0;
 #pragma unroll
-    for (u32 bit = 1; bit < DIGITS; bit *= 2) {
-        const u32 set = __ballot_sync(ALL_LANES, digit & bit);
-        same &= digit & bit ? set : ~set;
+    for (u32 bit = 0; bit < DIGIT_BITS; ++bit) {
+        const int at_top = digit << (31 - bit);
+        differ |= __ballot_sync(ALL_LANES, at_top < 0) ^ (at_top >> 31);
     }
-    return same;
+    return ~differ;
 }
 
 // The scratch of a sort. `order` has room for `len` rounded up to whole turns of the group.
@@ -49,12 +49,12 @@ struct Tile {
         __syncwarp();
 
         // Each warp ranks a run of elements among those of their digit. Padding has the last digit.
-        struct {
-            u32 index : 14, digit : DIGIT_BITS, rank : 10;
-        } held[ITEMS] = {};
+        // Each word holds a rank of 10 bits, a digit, and an index of 14 bits.
+        constexpr u32 INDICES = 1 << 14;
+        u32 held[ITEMS];
 #pragma unroll
         for (u32 turn = 0; turn < ITEMS; ++turn) {
-            if (turn >= turns) break;
+            if (turn >= turns) continue;
             const u32 at = (warp * turns + turn) * WARP + lane, index = again ? order[at] : at;
             const u32 digit = index < len ? digit_of(elements[index]) : DIGITS - 1;
             const u32 same = lanes_with(digit), earlier = own[digit];
@@ -62,7 +62,7 @@ struct Tile {
             __syncwarp();
             if (lower == 0) own[digit] = earlier + __popc(same);
             __syncwarp();
-            held[turn] = {index, digit, earlier + lower};
+            held[turn] = ((earlier + lower) * DIGITS + digit) * INDICES + index;
         }
         __syncthreads();
 
@@ -80,7 +80,8 @@ struct Tile {
 
 #pragma unroll
         for (u32 turn = 0; turn < ITEMS; ++turn) {
-            if (turn < turns) order[own[held[turn].digit] + held[turn].rank] = held[turn].index;
+            if (turn >= turns) continue;
+            order[own[held[turn] / INDICES % DIGITS] + held[turn] / INDICES / DIGITS] = held[turn] % INDICES;
         }
         __syncthreads();
         return start;

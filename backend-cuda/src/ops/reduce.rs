@@ -4,7 +4,7 @@ use onchip_core::ops::{Reduce, Reduction};
 use onchip_core::{Result, Schedule};
 
 use super::kernel::{Kernel, TEAMS};
-use super::tuning::{self, PACK_BYTES, REDUCE_LOADS, THREADS};
+use super::tuning::{self, PACK_BYTES, THREADS};
 
 const FILES: &[&str] = &[TEAMS, include_str!("folds.cuh"), include_str!("reduce.cu")];
 
@@ -26,17 +26,17 @@ pub(super) fn reduce<'a>(operation: Reduce<'a>, schedule: &mut Schedule<'a>) -> 
         Reduction::ArgMin => ("ArgMin", 16),
         Reduction::ArgMax => ("ArgMax", 16),
     };
-    let other = if kind == Reduction::Dot { operation.other } else { input };
+    let (arrays, other) = if kind == Reduction::Dot { (2, operation.other) } else { (1, input) };
     let row_bytes = columns * dtype.bytes();
     let aligned = (input.offset() | row_bytes).is_multiple_of(PACK_BYTES);
     let packed = input.offset() % PACK_BYTES == other.offset() % PACK_BYTES
         && (aligned || row_bytes >= tuning::LEAST_SPLIT_BYTES);
-    let teams = tuning::reduce(schedule.limits(), rows, columns, packed.then_some(dtype.bytes()));
+    let teams = tuning::reduce(schedule.limits(), rows, columns, arrays, packed.then_some(dtype.bytes()));
 
     schedule.describe(teams.method());
     let kernel = Kernel::new("reduce_rows", FILES, dtype, THREADS)
         .define_name("KIND", fold)
-        .define("LOADS_IN_FLIGHT", REDUCE_LOADS)
+        .define("LOADS_IN_FLIGHT", tuning::reduce_loads(arrays))
         .regions([output, input, other])
         .value(columns)
         .value(u32::from(packed));

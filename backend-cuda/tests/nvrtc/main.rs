@@ -1,4 +1,4 @@
-//! Compiles every variant of every built-in kernel with NVRTC, which needs no device.
+//! Compiles every variant of every built-in kernel, and a user's, with NVRTC, which needs no device.
 //!
 //! The trials show as ignored where NVRTC is absent, and fail there if `ONCHIP_REQUIRE_NVRTC` is set.
 //! `ONCHIP_KEEP_CUBINS=DIR` keeps each variant's machine code and resource report.
@@ -13,7 +13,7 @@ use libtest_mimic::{Arguments, Failed, Trial};
 use onchip_core::backend::Source;
 use onchip_core::native::NativeKernel;
 use onchip_core::wgsl::Kernel;
-use onchip_core::{Backend, Limits, Plan, Policy, Schedule, Settings, Space};
+use onchip_core::{Backend, ElementType, Limits, Plan, Planner, Policy, Schedule, Scratch, Settings, Space};
 use onchip_cuda::{Compiler, Cuda};
 
 /// The oldest architecture that NVRTC 13 has, and the one that the kernels are tuned for.
@@ -21,14 +21,14 @@ const CARDS: [(u32, Limits); 2] = [(75, Limits::T4), (90, Limits::H100)];
 
 /// A [`Source`] that owns its parts.
 enum Variant {
-    Tuned(NativeKernel, Plan),
+    Native(NativeKernel, Plan),
     Portable(Kernel, Plan, Vec<bool>),
 }
 
 impl Variant {
     fn new(source: Source<'_>) -> Self {
         match source {
-            Source::Native { kernel, plan } => Self::Tuned(kernel.clone(), plan.clone()),
+            Source::Native { kernel, plan } => Self::Native(kernel.clone(), plan.clone()),
             Source::Wgsl { kernel, plan, by_value } => {
                 Self::Portable(kernel.clone(), plan.clone(), by_value.into())
             }
@@ -37,7 +37,7 @@ impl Variant {
 
     fn source(&self) -> Source<'_> {
         match self {
-            Self::Tuned(kernel, plan) => Source::Native { kernel, plan },
+            Self::Native(kernel, plan) => Source::Native { kernel, plan },
             Self::Portable(kernel, plan, by_value) => Source::Wgsl { kernel, plan, by_value },
         }
     }
@@ -45,7 +45,7 @@ impl Variant {
     /// Its path, entry point, hash, and a letter for the space of each array.
     fn name(&self) -> String {
         let (path, entry, id, plan) = match self {
-            Self::Tuned(kernel, plan) => ("tuned", kernel.entry(), kernel.id(), plan),
+            Self::Native(kernel, plan) => ("native", kernel.entry(), kernel.id(), plan),
             Self::Portable(kernel, plan, _) => ("portable", kernel.entry(), kernel.id(), plan),
         };
         let spaces = plan.arrays().iter().map(|array| if array.space() == Space::OnChip { 'c' } else { 'g' });
@@ -78,6 +78,29 @@ fn variants(limits: Limits) -> Vec<Variant> {
     variants
 }
 
+/// A user's kernel with its scratch on chip, mixed and global.
+fn user_variants(limits: Limits, kernel: &NativeKernel) -> [Variant; 3] {
+    let arrays = [
+        Scratch::value("taken", ElementType::U32),
+        Scratch::array("partials", ElementType::F32, 32),
+        Scratch::array("tile", ElementType::new("float3", 12, 4), 256).aligned(16),
+        Scratch::array("table", ElementType::F32, 32).by(33),
+    ];
+    [u64::MAX, 4096, 0].map(|room| {
+        let plan = Planner::new(limits).with_on_chip_limit(room).plan(&arrays);
+        Variant::Native(kernel.clone(), plan.expect("nothing is pinned"))
+    })
+}
+
+fn errors_keep_line_numbers(architecture: u32, limits: Limits, kernel: NativeKernel) -> Result<(), Failed> {
+    for variant in user_variants(limits, &kernel.define("BROKEN", 1)) {
+        let message =
+            Compiler::new(architecture)?.compile(variant.source()).err().ok_or("it compiled")?.to_string();
+        assert!(message.contains("user.cu(16)") && message.contains("missing"), "{message}");
+    }
+    Ok(())
+}
+
 fn compile(architecture: u32, variant: &Variant, name: &str) -> Result<(), Failed> {
     let image =
         Compiler::new(architecture)?.with_option("--ptxas-options=--verbose").compile(variant.source())?;
@@ -86,7 +109,7 @@ fn compile(architecture: u32, variant: &Variant, name: &str) -> Result<(), Faile
         std::fs::write(path.with_extension("cubin"), &image.code)?;
         std::fs::write(path.with_extension("log"), &image.log)?;
     }
-    let Variant::Tuned(..) = variant else { return Ok(()) };
+    let Variant::Native(..) = variant else { return Ok(()) };
     // Local memory is as slow as global memory, and a generic address hides the space from the hardware.
     let frames: Vec<_> = image.log.lines().filter(|line| line.contains("bytes stack frame")).collect();
     if frames.is_empty() || frames.iter().any(|line| !line.contains(" 0 bytes stack frame")) {
@@ -112,10 +135,13 @@ fn main() -> ExitCode {
             trials.push(absent.with_ignored_flag(std::env::var_os("ONCHIP_REQUIRE_NVRTC").is_none()));
             continue;
         }
-        trials.extend(variants(limits).into_iter().map(|variant| {
+        let user = NativeKernel::cuda(include_str!("user.cu"), "user").named("user.cu");
+        trials.extend(variants(limits).into_iter().chain(user_variants(limits, &user)).map(|variant| {
             let name = format!("sm_{architecture}::{}", variant.name());
             Trial::test(name.clone(), move || compile(architecture, &variant, &name))
         }));
+        let name = format!("sm_{architecture}::errors_keep_line_numbers");
+        trials.push(Trial::test(name, move || errors_keep_line_numbers(architecture, limits, user)));
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

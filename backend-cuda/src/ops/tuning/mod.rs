@@ -18,7 +18,7 @@ pub const THREADS: u64 = 256;
 pub const MOST_THREADS: u64 = 1024;
 
 /// Packs that a thread requests at once: 64 KiB a multiprocessor at half occupancy.
-pub const REDUCE_LOADS: u64 = 4;
+const REDUCE_LOADS: u64 = 4;
 /// Rows that share a load of `x`. They are also a thread's loads in flight.
 pub const GEMV_ROWS: u64 = 4;
 /// As for a reduction, with one group on each multiprocessor.
@@ -116,11 +116,17 @@ impl Teams {
     }
 }
 
-/// Teams for rows that are read in packs of elements of `packed` bytes, or else element by element.
-pub fn reduce(limits: &Limits, rows: u64, columns: u64, packed: Option<u64>) -> Teams {
+/// The packs of each array that a thread of a reduction requests at once.
+pub fn reduce_loads(arrays: u64) -> u64 {
+    REDUCE_LOADS / arrays
+}
+
+/// Teams for rows of `arrays` arrays that are read in packs of elements of `packed` bytes, or else element by
+/// element.
+pub fn reduce(limits: &Limits, rows: u64, columns: u64, arrays: u64, packed: Option<u64>) -> Teams {
     let (loads, per_turn) = match packed {
-        Some(bytes) => ((columns * bytes).div_ceil(PACK_BYTES), REDUCE_LOADS),
-        None => (columns, 2 * REDUCE_LOADS),
+        Some(bytes) => ((columns * bytes).div_ceil(PACK_BYTES), reduce_loads(arrays)),
+        None => (columns, 2 * reduce_loads(arrays)),
     };
     // A short row takes one turn. L1 joins the parts of a sector that separate loads ask for.
     Teams::choose(limits, rows, loads, (per_turn, 1), loads.div_ceil(per_turn))

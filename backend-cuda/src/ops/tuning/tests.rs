@@ -17,8 +17,10 @@ fn teams_are_what_the_kernels_assume() {
     for (limits, (rows, columns)) in
         CARDS.iter().flat_map(|limits| shapes().map(move |shape| (limits, shape)))
     {
-        let packed = |bytes| reduce(limits, rows, columns, bytes);
-        for teams in [packed(None), packed(Some(4)), packed(Some(8)), gemv(limits, rows, 4 * columns)] {
+        let packed = |arrays, bytes| reduce(limits, rows, columns, arrays, bytes);
+        for teams in
+            [packed(1, None), packed(1, Some(4)), packed(2, Some(8)), gemv(limits, rows, 4 * columns)]
+        {
             let (lanes, groups) = (u64::from(teams.lanes), u64::from(teams.groups));
             assert!(
                 lanes == THREADS || (lanes.is_power_of_two() && lanes <= WARP && groups == 1),
@@ -37,7 +39,7 @@ fn large_matrices_fill_the_device_whatever_their_shape() {
     for (limits, rows) in CARDS.iter().flat_map(|limits| sizes(1 << 28).map(move |rows| (limits, rows))) {
         let columns = (1 << 28) / rows;
         let resident = multiprocessors(limits) * u64::from(limits.resident_groups(THREADS as u32, 0));
-        for teams in [reduce(limits, rows, columns, Some(4)), gemv(limits, rows, 4 * columns)] {
+        for teams in [reduce(limits, rows, columns, 1, Some(4)), gemv(limits, rows, 4 * columns)] {
             assert!(teams.grid() >= 2 * resident, "{rows} x {columns}: {teams:?}");
         }
     }
@@ -46,7 +48,7 @@ fn large_matrices_fill_the_device_whatever_their_shape() {
 #[test]
 fn chains_of_additions_stay_short() {
     for (limits, len) in CARDS.iter().flat_map(|limits| sizes(1 << 34).map(move |len| (limits, len))) {
-        let teams = reduce(limits, 1, len, Some(8));
+        let teams = reduce(limits, 1, len, 1, Some(8));
         let turns = len / (2 * REDUCE_LOADS * u64::from(teams.lanes) * u64::from(teams.groups));
         let merges = u64::from(teams.groups) / THREADS + 32;
         assert!((turns + merges) as f64 * f64::EPSILON / 2.0 < 1e-13, "{len}: {teams:?}");
@@ -86,6 +88,20 @@ fn slices_fit_on_chip_and_cover_the_bins() {
                 groups.is_multiple_of(counters.slices) && (1..=multiprocessors(limits)).contains(&groups)
             );
         }
+    }
+}
+
+#[test]
+fn a_sorting_group_holds_its_row() {
+    for columns in sizes(1 << 20) {
+        let Some(threads) = sort_threads(columns) else {
+            assert!(columns > 1 << 14);
+            continue;
+        };
+        assert!(threads >= THREADS && threads.is_multiple_of(WARP), "{columns}: {threads}");
+        assert!(columns.div_ceil(threads) <= SORT_ITEMS, "{columns}: {threads}");
+        // The kernel keeps an index in 14 bits.
+        assert!(columns.next_multiple_of(threads) <= 1 << 14, "{columns}: {threads}");
     }
 }
 
