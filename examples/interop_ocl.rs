@@ -9,7 +9,9 @@ const LEN: usize = 1000;
 const SOURCE: &str = "
     __kernel void count_up(__global float* values) { values[get_global_id(0)] = get_global_id(0); }
 
-    __kernel void divide(__global float* values, __global const float* by) { values[get_global_id(0)] /= *by; }";
+    __kernel void divide(__global float* values, __global const float* by) {
+        values[get_global_id(0)] /= *by;
+    }";
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     // What the program had already.

@@ -82,8 +82,8 @@ impl OpenCl {
     /// written.
     pub fn import(&self, buffer: &Mem) -> Result<Memory> {
         let info = |name| ocl::core::get_mem_object_info(buffer, name).map_err(refused);
-        if !matches!(info(MemInfo::Context)?, MemInfoResult::Context(its) if its.as_ptr() == self.compiler.context())
-        {
+        let ours = self.compiler.context();
+        if !matches!(info(MemInfo::Context)?, MemInfoResult::Context(its) if its.as_ptr() == ours) {
             return Err(Error::invalid("import", "the buffer belongs to another context"));
         }
         let restricted = ocl::flags::MEM_READ_ONLY

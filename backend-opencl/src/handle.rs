@@ -18,7 +18,7 @@ pub(crate) struct Handle {
     release: Release,
 }
 
-// SAFETY: OpenCL's calls are thread-safe, except for setting a kernel's arguments, which is done under a lock.
+// SAFETY: OpenCL's calls are thread-safe, but for setting a kernel's arguments, which takes a lock.
 unsafe impl Send for Handle {}
 // SAFETY: as above.
 unsafe impl Sync for Handle {}

@@ -39,6 +39,7 @@ impl Queue {
         &self.inner
     }
 
+    /// The error that lost the queue, if it is lost.
     pub fn check_alive(&self) -> Result<()> {
         self.lost.get().map_or(Ok(()), |reason| Err(self.lose(reason.clone())))
     }
@@ -54,7 +55,7 @@ impl Queue {
     pub fn failure(&self, call: &str, status: cl_int, bytes: u64) -> Error {
         match (self.finish(), status) {
             (Err(lost), _) => lost,
-            (_, ffi::CL_MEM_OBJECT_ALLOCATION_FAILURE | ffi::CL_OUT_OF_HOST_MEMORY) => {
+            (_, ffi::CL_MEM_OBJECT_ALLOCATION_FAILURE | ffi::CL_OUT_OF_HOST_MEMORY) if bytes > 0 => {
                 Error::OutOfMemory { bytes }
             }
             _ => refused(describe(call, status)),

@@ -12,12 +12,14 @@ typedef struct { float x, y, z; } onchip_float3;
 typedef struct { int x, y, z; } onchip_int3;
 typedef struct { uint x, y, z; } onchip_uint3;
 #ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef struct { double x, y, z; } onchip_double3;
 #endif
 
 // This thread's linear index in its group.
 static inline uint onchip_thread_rank(void) {
-    return (uint)(get_local_id(0) + get_local_size(0) * (get_local_id(1) + get_local_size(1) * get_local_id(2)));
+    const size_t row = get_local_id(1) + get_local_size(1) * get_local_id(2);
+    return (uint)(get_local_id(0) + get_local_size(0) * row);
 }
 
 // The number of threads in the group.

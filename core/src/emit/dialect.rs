@@ -27,9 +27,8 @@ impl Dialect {
         let f64 = if uses_f64 { "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" } else { "" };
         let inline = self.pick("__device__ __forceinline__", "inline __attribute__((always_inline))");
         let rest = self.pick("typedef unsigned int uint;\n", f64);
-        format!(
-            "// Translated from WGSL by onchip.\n#ifndef {INLINE}\n#define {INLINE} static {inline}\n#endif\n{rest}"
-        )
+        let inline = format!("#ifndef {INLINE}\n#define {INLINE} static {inline}\n#endif");
+        format!("// Translated from WGSL by onchip.\n{inline}\n{rest}")
     }
 
     /// What comes before the type that a pointer into `space` points to.

@@ -72,11 +72,15 @@ int i32_insert_bits(int a, int bits, uint offset, uint count) {
 
 uint f32_to_u32(float a) { return (uint)fmin(fmax(a, 0.0f), 4294967040.0f); }
 
-int f32_to_i32(float a) { return a == a ? (int)fmin(fmax(a, -2147483648.0f), 2147483520.0f) : 0; }
+int f32_to_i32(float a) {
+    return a == a ? (int)fmin(fmax(a, -2147483648.0f), 2147483520.0f) : 0;
+}
 
 uint f64_to_u32(double a) { return (uint)fmin(fmax(a, 0.0), 4294967295.0); }
 
-int f64_to_i32(double a) { return a == a ? (int)fmin(fmax(a, -2147483648.0), 2147483647.0) : 0; }
+int f64_to_i32(double a) {
+    return a == a ? (int)fmin(fmax(a, -2147483648.0), 2147483647.0) : 0;
+}
 
 vec2u f64_words(double a) {
     const wide bits = (wide)double_as_wide(a);
@@ -125,7 +129,9 @@ vec vec_cross(vec a, vec b) {
 
 vec vec_face_forward(vec a, vec b, vec c) { return vec_dot(b, c) < 0 ? a : vec_neg(a); }
 
-vec vec_reflect(vec ray, vec normal) { return vec_sub(ray, vec_mul(normal, vec_splat(2 * vec_dot(normal, ray)))); }
+vec vec_reflect(vec ray, vec normal) {
+    return vec_sub(ray, vec_mul(normal, vec_splat(2 * vec_dot(normal, ray))));
+}
 
 vec vec_refract(vec ray, vec normal, real ratio) {
     const real along = vec_dot(normal, ray);
@@ -162,7 +168,9 @@ vec2f u32_unpack2_float(uint a) {
 }
 
 // The integer that stands for `a` when `top` stands for 1, and nothing is below `low`.
-uint f32_normalized(float a, float low, float top) { return (uint)(int)floor(0.5f + top * f32_clamp(a, low, 1.0f)); }
+uint f32_normalized(float a, float low, float top) {
+    return (uint)(int)floor(0.5f + top * f32_clamp(a, low, 1.0f));
+}
 
 uint vec2f_pack_unorm(vec2f a) {
     return f32_normalized(a.x, 0.0f, 65535.0f) | (f32_normalized(a.y, 0.0f, 65535.0f) << 16);
@@ -172,13 +180,17 @@ uint vec2f_pack_snorm(vec2f a) {
     return (f32_normalized(a.x, -1.0f, 32767.0f) & 0xffffu) | (f32_normalized(a.y, -1.0f, 32767.0f) << 16);
 }
 
-uint vec4u_pack(vec4u a) { return (a.x & 0xffu) | ((a.y & 0xffu) << 8) | ((a.z & 0xffu) << 16) | (a.w << 24); }
+uint vec4u_pack(vec4u a) {
+    return (a.x & 0xffu) | ((a.y & 0xffu) << 8) | ((a.z & 0xffu) << 16) | (a.w << 24);
+}
 
 uint vec4i_pack(vec4i a) { return vec4u_pack(vec4i_to_u32(a)); }
 
 uint vec4u_pack_clamped(vec4u a) { return vec4u_pack(vec4u_min(a, vec4u_splat(255u))); }
 
-uint vec4i_pack_clamped(vec4i a) { return vec4i_pack(vec4i_clamp(a, vec4i_splat(-128), vec4i_splat(127))); }
+uint vec4i_pack_clamped(vec4i a) {
+    return vec4i_pack(vec4i_clamp(a, vec4i_splat(-128), vec4i_splat(127)));
+}
 
 uint vec4f_pack_normalized(vec4f a, float low, float top) {
     const vec4u bytes = {f32_normalized(a.x, low, top), f32_normalized(a.y, low, top),
@@ -200,7 +212,9 @@ vec4i u32_unpack4_signed(uint a) {
     return bytes;
 }
 
-vec4f u32_unpack4_unorm(uint a) { return vec4f_div(vec4u_to_f32(u32_unpack4_unsigned(a)), vec4f_splat(255.0f)); }
+vec4f u32_unpack4_unorm(uint a) {
+    return vec4f_div(vec4u_to_f32(u32_unpack4_unsigned(a)), vec4f_splat(255.0f));
+}
 
 vec4f u32_unpack4_snorm(uint a) {
     return vec4f_max(vec4f_div(vec4i_to_f32(u32_unpack4_signed(a)), vec4f_splat(127.0f)), vec4f_splat(-1.0f));
@@ -216,9 +230,13 @@ vec2f u32_unpack2_snorm(uint a) {
     return vec2f_max(halves, vec2f_splat(-1.0f));
 }
 
-uint u32_dot4_unsigned(uint a, uint b) { return vec4u_dot(u32_unpack4_unsigned(a), u32_unpack4_unsigned(b)); }
+uint u32_dot4_unsigned(uint a, uint b) {
+    return vec4u_dot(u32_unpack4_unsigned(a), u32_unpack4_unsigned(b));
+}
 
-int u32_dot4_signed(uint a, uint b) { return vec4i_dot(u32_unpack4_signed(a), u32_unpack4_signed(b)); }
+int u32_dot4_signed(uint a, uint b) {
+    return vec4i_dot(u32_unpack4_signed(a), u32_unpack4_signed(b));
+}
 
 // A group's position in the grid. In a flat wave, `launched.x` is its linear index.
 vec3u vec3u_group_id(vec3u launched, vec3u grid) {

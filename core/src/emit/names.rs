@@ -8,22 +8,23 @@ use super::dialect::MATH;
 
 /// Keywords, lower-case macros, and what translations mention of either dialect's library.
 const RESERVED: &str = "\
-    alignas alignof and and_eq asm assert auto barrier bitand bitor blockDim blockIdx boolean break case catch \
-    class clz compl complex concept const const_cast constant consteval constexpr constinit continue decltype \
-    default defined delete do dynamic_cast else enum errno explicit export extern false for friend generic \
-    get_group_id get_local_id global goto gridDim i386 if imaginary inline kernel linux local make_uint4 \
-    math_errhandling max min mutable namespace new noexcept not not_eq nullptr operator or or_eq pipe popcount \
-    private protected public read_only read_write register reinterpret_cast requires restrict return signed \
-    sizeof static static_assert static_cast stderr stdin stdout struct switch template this thread_local \
-    threadIdx throw true try typedef typeid typename typeof union unix unsigned using vec_step virtual void \
-    volatile warpSize while write_only xor xor_eq";
+    alignas alignof and and_eq asm assert auto barrier bitand bitor blockDim blockIdx boolean break case \
+    catch class clz compl complex concept const const_cast constant consteval constexpr constinit continue \
+    decltype default defined delete do dynamic_cast else enum errno explicit export extern false for \
+    friend generic get_group_id get_local_id global goto gridDim i386 if imaginary inline kernel linux \
+    local make_uint4 math_errhandling max min mutable namespace new noexcept not not_eq nullptr operator \
+    or or_eq pipe popcount private protected public read_only read_write register reinterpret_cast \
+    requires restrict return signed sizeof static static_assert static_cast stderr stdin stdout struct \
+    switch template this thread_local threadIdx throw true try typedef typeid typename typeof union unix \
+    unsigned using vec_step virtual void volatile warpSize while write_only xor xor_eq";
 
 /// The scalar types of either dialect. A vector type is one of these and a count.
 const TYPES: &str = "bool char double float half int long quad short uchar uint ulong ushort";
 
 /// How our own types and helpers, and families of library names, begin.
 const PREFIXES: &str = "\
-    CL L_ M_ ONCHIP P_ array_ as_ atomic bool_ cl_ co_ cuda f32_ f64_ i32_ mat2x mat3x mat4x onchip_ u32_ vec2 vec3 vec4";
+    CL L_ M_ ONCHIP P_ array_ as_ atomic bool_ cl_ co_ cuda f32_ f64_ i32_ mat2x mat3x mat4x onchip_ u32_ \
+    vec2 vec3 vec4";
 
 fn is_reserved(name: &str) -> bool {
     let in_list = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);

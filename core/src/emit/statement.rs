@@ -264,7 +264,8 @@ impl Body<'_, '_> {
         let Some(counter) = step.split(' ').next().filter(|counter| !counter.is_empty()) else {
             return condition.map_or("for (;;)".into(), |condition| format!("while ({condition})"));
         };
-        let sets_counter = |line: &mut Line| matches!(line, Line::Effect(text) if text.starts_with(&format!("{counter} = ")));
+        let assignment = format!("{counter} = ");
+        let sets_counter = |line: &mut Line| matches!(line, Line::Effect(it) if it.starts_with(&assignment));
         let start =
             if let Some(Line::Effect(text)) = self.lines.pop_if(sets_counter) { text } else { "".into() };
         format!("for ({start}; {}; {step})", condition.map_or(String::new(), |condition| condition.text))

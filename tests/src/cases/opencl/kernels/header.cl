@@ -2,7 +2,8 @@
 
 #ifdef look_up_part
 // Each group looks up `len` indices. Scratch: `staged` and `found`, of `len` each.
-__kernel void look_up(__global const uint* table, __global const uint* indices, __global uint* output, uint len) {
+__kernel void look_up(__global const uint* table, __global const uint* indices, __global uint* output,
+                      uint len) {
     const size_t start = get_group_id(0) * len;
     onchip_load(staged, table, len);
     onchip_fill(found, len, 7u);
