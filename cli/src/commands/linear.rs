@@ -13,6 +13,9 @@ use crate::context::{Context, download, upload};
 use crate::error::{Result, count, fail};
 use crate::input::{Input, Matrix};
 
+/// The most rows that `solve` makes vectors for on a header's word alone.
+const UNBACKED_ROWS: usize = 1 << 20;
+
 #[derive(Debug, clap::Args)]
 pub struct Residual {
     /// The matrix: a dense table, or a Matrix Market file, which stays sparse
@@ -89,6 +92,14 @@ impl Solve {
         let b = match b {
             Some(b) => fitting(context.read(b)?, &name, rows, "row")?,
             None => {
+                if let Matrix::Sparse(sparse) = &a
+                    && rows > sparse.entries.len().max(UNBACKED_ROWS)
+                {
+                    let entries = sparse.entries.len();
+                    fail!(
+                        "{name}: the matrix is singular: it has {rows} rows, and entries for at most {entries}"
+                    );
+                }
                 let mut ones = zeros(rows)?;
                 ones.fill(T::from_f64(1.0));
                 ones

@@ -205,5 +205,7 @@ fn solve() {
         assert!(failed.status == 1 && !failed.stdout.contains("nan"), "{failed:?}");
     }
     folder.refuses("solve b", "b: expected a square matrix, but it is 3 x 1");
+    folder.write("vast.mtx", "%%MatrixMarket matrix coordinate real general\n200000000 200000000 1\n1 1 1\n");
+    folder.refuses("solve vast.mtx", "vast.mtx: the matrix is singular");
     folder.refuses("solve a --tol -1", "--tol");
 }

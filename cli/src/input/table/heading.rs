@@ -129,7 +129,7 @@ impl<'a> Heading<'a> {
             && (upper.width(), lower.width(), upper.line + 1) == (1, 1, lower.line)
             && !upper.fields[0].contains(' ')
         {
-            fail!(at lower.line, "{} is not a number; {HINT}", quote(lower.fields[0]));
+            fail!(at lower.line, "{} may be the header or a damaged value; {HINT}", quote(lower.fields[0]));
         }
 
         // Rows of group names or units adjoin the header and have its width.

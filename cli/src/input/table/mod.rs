@@ -102,13 +102,18 @@ fn read_rows<T: Element>(
     let (mut records, mut record) = (heading.data.clone(), Record::default());
     let (first, width) = (&heading.first, heading.width());
     let (mut values, mut line_runs, mut rows, mut next_line) = (Vec::new(), Vec::new(), 0, 0);
-    let mut total = None;
+    let (commas, mut total) = (records.separator == Separator::Comma, None);
     while records.read(&mut record)? {
         let Record { line, ref fields } = record;
         let filled = record.width();
         if filled != width && (fields.len() != first.fields.len() || all && filled > width) {
+            let halves = [first, &record].into_iter().find(|row| row.fields.len() == 2);
+            let is_decimal =
+                filled + width == 3 && halves.is_some_and(|row| is_number(&row.fields.join(",")));
+            let hint =
+                if is_decimal && commas { "; if commas mark decimals, give `--decimal comma`" } else { "" };
             let (found, shown) = (count(filled, "field"), quote(&fields[..filled.min(20)].join(" ")));
-            fail!(at line, "the row {shown} has {found}, but line {} has {width}", first.line);
+            fail!(at line, "the row {shown} has {found}, but line {} has {width}{hint}", first.line);
         }
         if let Some(column) = (0..columns[0]).take_while(|_| all).find(|&column| !fields[column].is_empty()) {
             fail!(at line, "{} has a value, but is empty on line {}", heading.describe(column), first.line);

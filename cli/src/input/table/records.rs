@@ -40,7 +40,7 @@ impl Record<'_> {
 pub struct Records<'a> {
     rest: &'a str,
     line: usize,
-    separator: Separator,
+    pub separator: Separator,
 }
 
 impl<'a> Records<'a> {
