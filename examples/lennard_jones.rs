@@ -17,6 +17,7 @@ const TIME_STEP: f32 = 0.004;
 type Vector = [f32; 4];
 
 #[derive(Clone, Copy, Pod, Zeroable)]
+#[bytemuck(crate = "onchip::bytemuck")]
 #[repr(C)]
 struct Space {
     size: [f32; 3],
