@@ -13,7 +13,7 @@ use crate::input::Input;
 use crate::output::Picture;
 
 /// The library's limit, which holds here before any file is read.
-const MAX_BINS: i64 = 1 << 26;
+const MAX_BINS: i64 = Bins::<f32>::MAX_COUNT as i64;
 
 #[derive(Debug, clap::Args)]
 pub struct Histogram {

@@ -110,7 +110,7 @@ impl Solve {
         let plan = device.residual(a.view()?, &b, &b).plan();
         let (x, convergence) = context.compute(&device, plan, || match &a {
             Resident::Dense(data, _) => self.iterate(Dense::new(data, rows, rows)?, &b, context),
-            Resident::Sparse(csr) => self.iterate(csr, &b, context),
+            Resident::Sparse(csr) => self.iterate(csr.as_ref(), &b, context),
         })?;
         context.write(&output, &download([rows], &x)?)?;
         if !convergence.converged() {
@@ -155,7 +155,7 @@ fn fitting<T>(vector: Array<T>, matrix: &str, len: usize, side: &str) -> Result<
 /// A matrix on the device.
 enum Resident<T> {
     Dense(Buffer<T>, (usize, usize)),
-    Sparse(Csr<T>),
+    Sparse(Box<Csr<T>>),
 }
 
 impl<T: Element + Float> Resident<T> {
@@ -164,7 +164,7 @@ impl<T: Element + Float> Resident<T> {
         Ok(match matrix {
             Matrix::Dense(array) => Self::Dense(upload(device, array.values)?, (rows, columns)),
             Matrix::Sparse(sparse) => {
-                Self::Sparse(Csr::from_triplets(device, rows, columns, sparse.entries)?)
+                Self::Sparse(Box::new(Csr::from_triplets(device, rows, columns, sparse.entries)?))
             }
         })
     }
@@ -172,7 +172,7 @@ impl<T: Element + Float> Resident<T> {
     fn view(&self) -> Result<ops::Matrix<'_, T>> {
         Ok(match self {
             Self::Dense(data, (rows, columns)) => Dense::new(data, *rows, *columns)?.into(),
-            Self::Sparse(csr) => csr.into(),
+            Self::Sparse(csr) => csr.as_ref().into(),
         })
     }
 }

@@ -17,9 +17,6 @@ use crate::args::parse;
 use crate::context::Context;
 use crate::error::{Result, fail};
 
-/// The library's limit, which holds here before the file is read.
-const MAX_SOURCE_BYTES: u64 = 4 << 20;
-
 /// What makes one kernel of a WGSL file.
 #[derive(Debug, clap::Args)]
 pub struct Choices {
@@ -38,7 +35,8 @@ impl Choices {
         }
         let stream = context.stream(path)?;
         let name = stream.name.clone();
-        let source = stream.into_text(MAX_SOURCE_BYTES).map_err(|error| error.within(&name))?;
+        let source =
+            stream.into_text(Kernel::MAX_SOURCE_BYTES as u64).map_err(|error| error.within(&name))?;
         let builder =
             self.entry.iter().fold(Kernel::wgsl(source).named(name), |builder, entry| builder.entry(entry));
         Ok(self.set.iter().fold(builder, |builder, (name, value)| builder.set(name, *value)).build()?)
