@@ -39,7 +39,10 @@ mod slice;
 pub mod solve;
 
 pub use buffer::Buffer;
-pub use bytemuck::{self, Pod};
+/// The crate behind [`Pod`]. To derive through it, add `#[bytemuck(crate = "onchip::bytemuck")]`.
+pub use bytemuck;
+#[doc(no_inline)]
+pub use bytemuck::Pod;
 pub use device::Device;
 pub use extent::Extent;
 pub use launch::Launch;

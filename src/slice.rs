@@ -138,6 +138,14 @@ impl<'a, T: Pod> SliceMut<'a, T> {
         self.0.cast().map(SliceMut)
     }
 
+    /// As [`Buffer::to_vec`].
+    ///
+    /// # Errors
+    /// [`Error::DeviceLost`] if any enqueued work faulted.
+    pub fn to_vec(&self) -> Result<Vec<T>> {
+        self.0.to_vec()
+    }
+
     /// As [`Buffer::write`].
     ///
     /// # Errors

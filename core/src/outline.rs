@@ -75,7 +75,8 @@ impl fmt::Display for Outline {
             if self.passes[..i].iter().any(|earlier| same(&earlier)) {
                 continue;
             }
-            write!(f, "\n\n`{}`: {} groups of {} threads", pass.kernel, pass.groups, pass.threads)?;
+            let plural = if pass.groups == 1 { "" } else { "s" };
+            write!(f, "\n\n`{}`: {} group{plural} of {} threads", pass.kernel, pass.groups, pass.threads)?;
             match self.passes.iter().filter(same).count() {
                 1 => write!(f, "\n{}", pass.plan)?,
                 launches => write!(f, ", in the first of {launches} passes\n{}", pass.plan)?,

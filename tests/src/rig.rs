@@ -157,9 +157,13 @@ pub struct Guarded<T> {
 impl<T: Pod + Debug> Guarded<T> {
     const AFTER: usize = 67;
 
+    fn sentinels(len: usize) -> Vec<T> {
+        vec![pattern(0xff); len]
+    }
+
     /// Uploads `data`, `start` elements into a buffer.
     pub fn new(device: &Device, data: &[T], start: usize) -> Outcome<Self> {
-        let all = [&vec![pattern(0xff); start], data, &vec![pattern(0xff); Self::AFTER]].concat();
+        let all = [&Self::sentinels(start), data, &Self::sentinels(Self::AFTER)].concat();
         Ok(Self { buffer: device.upload(&all)?, range: start..start + data.len() })
     }
 
@@ -178,7 +182,7 @@ impl<T: Pod + Debug> Guarded<T> {
     pub fn read(&self) -> Outcome<Vec<T>> {
         let all = self.buffer.to_vec()?;
         let outside = [&all[..self.range.start], &all[self.range.end..]].concat();
-        assert_same(&outside, &vec![pattern(0xff); self.range.start + Self::AFTER], "sentinels");
+        assert_same(&outside, &Self::sentinels(self.range.start + Self::AFTER), "sentinels");
         Ok(all[self.range.clone()].to_vec())
     }
 }

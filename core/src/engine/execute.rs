@@ -1,5 +1,6 @@
 //! Turns a schedule into calls on the backend.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -14,7 +15,7 @@ use crate::{Allocation, Arg, Backend, Region, Result, Schedule};
 /// As a float of either width this is NaN, and as an index it is out of range.
 const POISON: u8 = 0xff;
 
-type Temporaries = SmallVec<[Allocation; 4]>;
+type Temporaries = SmallVec<[Option<Allocation>; 4]>;
 
 impl<B: Backend> Engine<B> {
     /// Compiles and allocates all that the schedule needs, then enqueues its steps.
@@ -34,20 +35,23 @@ impl<B: Backend> Engine<B> {
         let result = self.reserve(&schedule, &mut temporaries).and_then(|()| {
             Call { engine: self, temporaries: &temporaries, spill }.run(schedule.steps, &programs)
         });
-        self.pool.give_back(temporaries);
+        self.pool.give_back(temporaries.into_iter().flatten());
         result
     }
 
+    /// The largest temporaries choose first, so that a small one never takes what a large one needs.
     fn reserve(&self, schedule: &Schedule<'_>, temporaries: &mut Temporaries) -> Result<()> {
         let largest = self.backend.info().limits.binding_bytes;
-        for &bytes in &schedule.temporaries {
+        let mut wanted: SmallVec<[_; 4]> = schedule.temporaries.iter().copied().enumerate().collect();
+        wanted.sort_unstable_by_key(|&(_, bytes)| Reverse(bytes));
+        temporaries.resize_with(wanted.len(), || None);
+        for (index, bytes) in wanted {
             let fresh = || self.alloc(Pool::bucket(bytes).min(largest.max(bytes)));
-            let temporary = self.pool.take(bytes).map_or_else(fresh, Ok)?;
+            let temporary = temporaries[index].insert(self.pool.take(bytes).map_or_else(fresh, Ok)?);
             if schedule.settings.poison && bytes > 0 {
                 let span = self.span(temporary.region().slice(0, bytes.next_multiple_of(4)))?;
                 self.backend.write(span, &vec![POISON; span.bytes as usize])?;
             }
-            temporaries.push(temporary);
         }
         Ok(())
     }
@@ -56,14 +60,14 @@ impl<B: Backend> Engine<B> {
 /// The memory of one call.
 struct Call<'c, B: Backend> {
     engine: &'c Engine<B>,
-    temporaries: &'c [Allocation],
+    temporaries: &'c [Option<Allocation>],
     spill: Option<Region<'c>>,
 }
 
 impl<'c, B: Backend> Call<'c, B> {
     fn span(&self, region: Region<'c>) -> Result<Span<'c, B::Memory>> {
         let allocation = match region.origin {
-            Origin::Temporary(index) => self.temporaries.get(index),
+            Origin::Temporary(index) => self.temporaries.get(index).and_then(Option::as_ref),
             Origin::Tickets => self.engine.tickets.get(),
             Origin::Resident(_) | Origin::Unallocated => None,
         };

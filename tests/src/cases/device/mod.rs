@@ -98,6 +98,7 @@ fn a_warm_call_is_free(rig: &Rig) -> Outcome {
         calls(20_000)?;
         let cold = device.stats();
         calls(19_900)?;
+        calls(17_000)?;
         let warm = device.stats();
         assert_eq!(
             (warm.allocations, warm.compilations, warm.waits),

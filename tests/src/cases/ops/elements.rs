@@ -79,6 +79,9 @@ fn fill_and_copy<T: Number>(rig: &Rig) -> Outcome {
         rig.device.copy(rig.guarded(&data)?.input(), scalars.output()).run()?;
         assert_same(&scalars.read()?, &data, "copy");
     }
+    let (widest, mut output): ([u32; 16], _) = (std::array::from_fn(|i| i as u32), rig.poisoned(40)?);
+    rig.device.fill(widest, output.output()).run()?;
+    assert_same(&output.read()?, &[widest; 40], "16 words");
     assert_refused(rig.device.fill([1u32; 32], &mut rig.device.zeros(1)?).run(), &["128 bytes", "64"]);
     assert_refused(
         rig.device.copy(&rig.device.zeros::<T>(2)?, &mut rig.device.zeros(3)?).run(),

@@ -82,7 +82,8 @@ fn large_tables<T: Float>(rig: &Rig) -> Outcome {
 fn a_table_is_staged_or_read_in_place<T: Float>(rig: &Rig) -> Outcome {
     let queries = rig.guarded(&noise::<T>(rig, 1000))?;
     let on_chip = rig.device.with_policy(Policy::OnChip);
-    for (entries, space) in [(50, Space::OnChip), (100_000, Space::Global)] {
+    let too_many = on_chip.planner().on_chip_limit() as usize / size_of::<T>() + 1;
+    for (entries, space) in [(50, Space::OnChip), (too_many, Space::Global)] {
         let table = Table::even(&rig.device, T::from_f64(-1.0), T::from_f64(0.5), &noise(rig, entries))?;
         let outline = on_chip.interp(&table, queries.input()).plan()?;
         let has_scratch = !outline.passes().is_empty();
