@@ -68,9 +68,7 @@ def checker(onchip: Path, job: Job, folder: Path) -> tuple[float, float]:
     command += ["--groups", f"{job.groups[0]},{job.groups[1]}"]
     for name, length in job.inputs.items():
         with (folder / f"{name}.bin").open("wb") as file:
-            file.writelines(
-                [array.array("f", [1.0] * 1024).tobytes()] * (length // 1024)
-            )
+            file.writelines([array.array("f", [1.0] * 1024).tobytes()] * (length // 1024))
         command += ["--bind", f"{name}={name}.bin"]
     command += ["--bind", f"out=zeros:{job.outputs}", "--out", "out=out.bin"]
     seconds, memory, printed = measure(command, folder)
@@ -101,9 +99,7 @@ def main() -> None:
     if len(sys.argv) != 2:
         sys.exit(__doc__)
     onchip = Path(sys.argv[1]).resolve()
-    print(
-        "| Kernel | Checker | Oclgrind | Times faster | Checker at ten times the size |"
-    )
+    print("| Kernel | Checker | Oclgrind | Times faster | Checker at ten times the size |")
     print("|---|---|---|---|---|")
     for job in (reduce, matmul):
         with tempfile.TemporaryDirectory() as name:
@@ -113,9 +109,7 @@ def main() -> None:
                 oclgrind(job(1), folder),
                 checker(onchip, job(10), folder),
             ]
-        ours, theirs, larger = (
-            f"{seconds:.2f} s, {memory:.0f} MiB" for seconds, memory in runs
-        )
+        ours, theirs, larger = (f"{seconds:.2f} s, {memory:.0f} MiB" for seconds, memory in runs)
         print(
             f"| {job.__name__} | {ours} | {theirs} | {runs[1][0] / runs[0][0]:.0f} | {larger} |",
             flush=True,
