@@ -1,4 +1,4 @@
-// What every tuned kernel starts with. The host defines T, the element type, and THREADS.
+// What every tuned kernel starts with. The host defines T, the element type, THREADS and SPILLS.
 
 using namespace onchip;
 
@@ -6,7 +6,8 @@ using u32 = unsigned;
 using u64 = unsigned long long;
 
 // Leaves a thread 64 registers. Unbounded, the compiler spills some to make room for more groups.
-[[maybe_unused]] constexpr u32 RESIDENT = 1024 / THREADS;
+// Scratch in global memory takes a few more for its addresses, so then a group fewer is asked for.
+[[maybe_unused]] constexpr u32 RESIDENT = 1024 / THREADS - (SPILLS && THREADS < 1024);
 
 [[maybe_unused]] constexpr u32 ALL_LANES = ~0u;
 [[maybe_unused]] constexpr bool IS_FLOAT = T(0.5) != T(0);

@@ -29,7 +29,7 @@ impl fmt::Display for Value {
     }
 }
 
-type Macros = SmallVec<[(&'static str, Value); 8]>;
+type Macros = SmallVec<[(&'static str, Value); 10]>;
 
 /// Kernels by entry point and macros, so that a warm call neither builds nor hashes any source.
 static KERNELS: LazyLock<Memo<(&'static str, Macros), NativeKernel>> = LazyLock::new(|| Memo::new(512));
@@ -131,7 +131,7 @@ impl<'a> Kernel<'a> {
 
     /// # Safety
     /// The arguments must be the kernel's, and must keep `groups` groups within their memory and scratch.
-    pub unsafe fn launch(self, schedule: &mut Schedule<'a>, groups: u64) -> Result<()> {
+    pub unsafe fn launch(mut self, schedule: &mut Schedule<'a>, groups: u64) -> Result<()> {
         Error::check_limit(schedule.operation(), "groups", groups, i32::MAX as u64)?;
         let threads = self.threads as u32;
         let planner = schedule.planner().with_threads(threads);
@@ -139,6 +139,7 @@ impl<'a> Kernel<'a> {
         if plan.spills() {
             plan = planner.with_static_bytes(WAVE_BYTES).plan(&self.scratch)?;
         }
+        self = self.define("SPILLS", plan.spills());
         for (buffer, because) in self.in_place {
             plan.note_in_place(buffer, because)?;
         }

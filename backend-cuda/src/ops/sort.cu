@@ -69,8 +69,9 @@ struct Moves {
     u32 writes_elements, reads_indices, writes_indices;
 };
 
-// The tile is sorted in scratch first, so that neighbouring threads write neighbouring places.
-__global__ void __launch_bounds__(THREADS, RESIDENT)
+// The tile is sorted in scratch first, so that neighbouring threads write neighbouring places. The host
+// defines TILES, the groups that a multiprocessor should hold.
+__global__ void __launch_bounds__(THREADS, TILES)
     move_digits(Rows rows, Digit digit, const T* input, const u32* starts, const u32* indices, T* output,
                 u32* moved_indices, Moves moves) {
     const Place place(rows, blockIdx.x);

@@ -163,6 +163,7 @@ impl<'a> Radix<'a> {
                 .into_iter()
                 .chain([Scratch::array("shifts", DType::U32, DIGITS), staged.aligned(PACK_BYTES)])
                 .fold(over_tiles("move_digits"), Kernel::scratch)
+                .define("TILES", tuning::sort_tiles(schedule.limits()))
                 .regions([starts, from.indices, to.elements, to.indices])
                 .value(moves.map(u32::from));
             // SAFETY: `starts` are the sums of this digit's counts, so each element goes to a place of its own

@@ -41,6 +41,12 @@ pub const LEAST_RADIX_COLUMNS: u64 = 513;
 /// Wide rows are sorted in batches of this many elements, which keeps the workspace under 256 MiB.
 pub const SORT_BATCH: u64 = 1 << 23;
 
+/// The tiles of a radix pass on one multiprocessor, at about 12 bytes of scratch an element. Where fewer than
+/// four fit, each thread may have more registers.
+pub fn sort_tiles(limits: &Limits) -> u64 {
+    limits.resident_groups(THREADS as u32, 12 * SORT_ITEMS * THREADS).min(4).into()
+}
+
 /// The fewest threads that hold a row, if one group can. Each warp adds counters to clear and to scan.
 pub fn sort_threads(columns: u64) -> Option<u64> {
     Some(columns.div_ceil(SORT_ITEMS).next_multiple_of(WARP).max(THREADS))
