@@ -58,7 +58,10 @@ fn cell_along(axis: Axis, coordinate: T) -> u32 {
     if !precedes(x, axis.last) {
         return axis.intervals - 1u;
     }
-    return locate(axis, select(x, axis.first, precedes(x, axis.first)));
+    if precedes(x, axis.first) {
+        return 0u;
+    }
+    return locate(axis, x);
 }
 
 @compute @workgroup_size(THREADS)

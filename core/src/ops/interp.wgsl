@@ -39,7 +39,8 @@ fn interp(place: Place) {
 }
 
 fn radius(row: u32, column: u32) -> T {
-    let offset = vec2<T>(vec2(column, row)) - geometry.whole - geometry.rest;
+    // `floor` changes no value here. It keeps a compiler from adding the two parts of the centre first.
+    let offset = floor(vec2<T>(vec2(column, row)) - geometry.whole) - geometry.rest;
     let square = offset.x * offset.x + offset.y * offset.y;
     // A device's root may be inexact even of a perfect square, and would miss the knot that lies there.
     let root = sqrt(square);

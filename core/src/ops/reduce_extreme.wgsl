@@ -27,7 +27,9 @@ fn combine(a: Acc, b: Acc) -> Acc {
 
 fn term(index: u32, column: u32) -> Acc {
     let x = input[index];
-    let key = ordered(select(x, abs(x), wanted.absolute != 0u));
+    // Even a `select` of floats may flush subnormals, so this stays with keys. That of -x is the complement.
+    let own = ordered(x);
+    let key = select(own, ~own, wanted.absolute != 0u && key_less(own, ~own));
     return Acc(select(select(key, ~key, wanted.maximum != 0u), Key(), is_nan(x)), column);
 }
 
@@ -35,7 +37,7 @@ fn finish(row: u32, total: Acc) {
     if wanted.index != 0u {
         indices[row] = vec2u(total.column, 0u);
     } else {
-        let x = from_ordered(select(total.key, ~total.key, wanted.maximum != 0u));
-        values[row] = select(x, nan(), is_nan(x));
+        let key = select(total.key, ~total.key, wanted.maximum != 0u);
+        values[row] = from_ordered(select(key, ordered(nan()), is_nan(from_ordered(key))));
     }
 }

@@ -33,7 +33,8 @@ fn interpolate(x: T) -> T {
         return left + share * (right - left);
     }
     if is_finite(left) && is_finite(right) {
-        return (T(1) - share) * left + share * right;
+        // The trip through a key keeps a compiler from turning this back into the form that overflowed.
+        return from_ordered(ordered((T(1) - share) * left)) + share * right;
     }
     return left + right;
 }

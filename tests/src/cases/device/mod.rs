@@ -138,6 +138,9 @@ fn many_calls_leak_nothing(rig: &Rig) -> Outcome {
     let device = rig.private_device()?;
     let ones: Buffer<u32> = device.upload(&vec![1; 40_000])?;
     let fast = device.info().is_gpu || rig.backend() == BackendKind::Cpu;
+    // The first call may set up memory that lasts as long as the device.
+    device.sum(&ones).run()?;
+    device.trim();
     let held = device.stats().live_bytes;
     for call in 0..if fast { 100_000 } else { 2000 } {
         let len = if call % 50 == 0 { rig.rng().usize(..=40_000) } else { rig.rng().usize(..200) };
