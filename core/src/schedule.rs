@@ -9,9 +9,6 @@ use crate::ops::{Kernels, Operation, Portable};
 use crate::wgsl::{Access, Binding, Kernel};
 use crate::{DType, Error, Limits, Outline, Pass, Plan, Planner, Policy, Region, Result};
 
-/// The most global memory that the scratch of one group may take.
-const MAX_SLICE_BYTES: u64 = 1 << 30;
-
 /// How a device handle plans and runs calls.
 #[derive(Debug, Clone, Copy)]
 pub struct Settings {
@@ -287,15 +284,12 @@ impl<'a> Schedule<'a> {
     }
 
     fn dispatch(&mut self, dispatch: Dispatch<'a>) -> Result<()> {
-        let (operation, limits) = (self.operation, self.limits());
+        let operation = self.operation;
         let (groups, threads) = (volume(dispatch.grid), volume(dispatch.threads));
         if threads == 0 {
             return Err(Error::invalid(operation, "a group needs at least one thread"));
         }
-        Error::check_limit(operation, "threads per group", threads, limits.threads_per_group.into())?;
         Error::check_limit(operation, "groups", groups, u32::MAX.into())?;
-        let (slice, most) = (dispatch.plan.slice_stride(), MAX_SLICE_BYTES.min(limits.binding_bytes));
-        Error::check_limit(operation, "bytes of spilled scratch per group", slice, most)?;
         if groups > 0 {
             self.spill_bytes = self.spill_bytes.max(dispatch.plan.spill_bytes(groups));
             self.steps.push(Step::Dispatch(dispatch));

@@ -131,11 +131,18 @@ impl Planner {
     /// Places the arrays.
     ///
     /// # Errors
-    /// [`Error::DoesNotFit`] if a pin or [`Policy::OnChip`] cannot be met, and [`Error::Invalid`] for a
-    /// repeated name, a bad alignment or a size that overflows.
+    /// [`Error::DoesNotFit`] if a pin or [`Policy::OnChip`] cannot be met; [`Error::Limit`] for more
+    /// threads, or more spilled scratch, than a group may have; and [`Error::Invalid`] for a repeated name, a
+    /// bad alignment or a size that overflows.
     pub fn plan(&self, arrays: &[Scratch]) -> Result<Plan> {
         Error::check_limit("plan", "scratch arrays", arrays.len() as u64, Self::MAX_ARRAYS as u64)?;
         Error::check_limit("plan", "static on-chip bytes", self.static_bytes, self.limits.on_chip_bytes)?;
+        Error::check_limit(
+            "plan",
+            "threads per group",
+            self.threads.into(),
+            self.limits.threads_per_group.into(),
+        )?;
         let mut layout = Layout::new(arrays, self.limits.on_chip_granule.max(1))?;
 
         // Offer on-chip memory to pinned arrays first, then by priority. The sort is stable.

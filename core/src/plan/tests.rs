@@ -69,6 +69,16 @@ fn unsound_declarations_are_refused() {
 }
 
 #[test]
+fn what_a_launch_would_refuse_is_refused() {
+    let webgpu = Planner::new(Limits::WEBGPU);
+    assert!(webgpu.with_threads(257).plan(&[]).unwrap_err().to_string().contains("257 threads per group"));
+    for (planner, most) in [(webgpu, 1 << 25), (Planner::new(Limits::H100), 1 << 28)] {
+        assert_eq!(planner.plan(&[Scratch::array("a", F32, most)]).unwrap().slice_stride(), 4 * most);
+        assert!(matches!(planner.plan(&[Scratch::array("a", F32, most + 1)]), Err(Error::Limit { .. })));
+    }
+}
+
+#[test]
 fn waves_stay_in_l2_only_where_every_multiprocessor_gets_a_group() {
     let planner = Planner::new(Limits::H100).with_threads(1024).with_policy(Policy::Global);
     let wave = |len| planner.plan(&[Scratch::array("a", F32, len)]).unwrap().groups_per_wave();

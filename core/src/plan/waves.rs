@@ -3,7 +3,10 @@
 use std::fmt;
 
 use super::{Planner, Scratch};
-use crate::Result;
+use crate::{Error, Result};
+
+/// The most global memory that the scratch of one group may take.
+const MAX_SLICE_BYTES: u64 = 1 << 30;
 
 /// The size of the waves in which a grid runs, and why.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -20,6 +23,7 @@ pub(super) enum Bound {
     Device,
     L2,
     SpillLimit,
+    OneSlice,
 }
 
 impl Waves {
@@ -31,6 +35,12 @@ impl Waves {
         }
         let slice_stride =
             slice_bytes.checked_next_multiple_of(Scratch::MAX_ALIGN).ok_or_else(super::too_large)?;
+        Error::check_limit(
+            "plan",
+            "bytes of spilled scratch per group",
+            slice_stride,
+            MAX_SLICE_BYTES.min(limits.binding_bytes),
+        )?;
         let multiprocessors = u64::from(limits.multiprocessors.max(1));
         let full = multiprocessors * u64::from(resident_groups);
         // A wave that ends in a partial round leaves multiprocessors idle.
@@ -46,7 +56,11 @@ impl Waves {
         } else {
             (whole_rounds(by_memory, full), Bound::SpillLimit)
         };
-        let bound = if groups > most { Bound::Device } else { bound };
+        let bound = match groups {
+            0 => Bound::OneSlice,
+            _ if groups > most => Bound::Device,
+            _ => bound,
+        };
         Ok(Self { groups: groups.clamp(1, most) as u32, slice_stride, bound })
     }
 }
@@ -56,6 +70,7 @@ impl fmt::Display for Bound {
         f.write_str(match self {
             Self::Device => "the most that the device launches at once",
             Self::L2 => "so that their slices stay in L2",
+            Self::OneSlice => "since one slice alone is past the spill limit",
             Self::SpillLimit => "to stay within the spill limit",
         })
     }

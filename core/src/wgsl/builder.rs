@@ -8,8 +8,10 @@ use naga::back::PipelineConstants;
 use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
 use naga::compact::{KeepUnused, compact};
 use naga::proc::IndexableLength;
-use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-use naga::{AddressSpace, ArraySize, GlobalVariable, Handle, Module, Scalar, ShaderStage, Span, TypeInner};
+use naga::valid::{Capabilities, ModuleInfo, ValidationError, ValidationFlags, Validator};
+use naga::{
+    AddressSpace, ArraySize, GlobalVariable, Handle, Module, Scalar, ShaderStage, Span, Type, TypeInner,
+};
 
 use super::layout::{scratch_layout, type_name};
 use super::{Binding, Kernel, SourceFile, Specialized, intrinsics, list, support, usage, with_deep_stack};
@@ -182,7 +184,11 @@ impl KernelBuilder {
         let info = validate(&module, file)?;
         let (resolved, _) =
             process_overrides(&module, &info, None, &values).map_err(|error| match error {
-                PipelineConstantError::ValidationError(error) => file.invalid(&error),
+                PipelineConstantError::ValidationError(error) => match *error.as_inner() {
+                    // Every type was valid until its length was known.
+                    ValidationError::Type { handle, .. } => bad_length(&module, handle, file),
+                    _ => file.invalid(&error),
+                },
                 error => file.error(Span::UNDEFINED, format!("with these overrides: {error}")),
             })?;
         let mut module = resolved.into_owned();
@@ -246,12 +252,7 @@ fn fix_array_sizes(module: &mut Module, file: &SourceFile) -> Result<()> {
             Ok(IndexableLength::Known(len)) => NonZeroU32::new(len),
             _ => None,
         };
-        let user = module.global_variables.iter().find(|(_, global)| global.ty == handle);
-        let span = user.map_or(Span::UNDEFINED, |(variable, _)| module.global_variables.get_span(variable));
-        *size =
-            ArraySize::Constant(len.ok_or_else(|| {
-                file.error(span, "with these overrides the array's length is not positive")
-            })?);
+        *size = ArraySize::Constant(len.ok_or_else(|| bad_length(module, handle, file))?);
         // Types are unique, so one that now equals another needs a name of its own.
         if module.types.get(&ty).is_some() {
             ty.name = Some(format!("sized_array_{}", handle.index()));
@@ -259,6 +260,14 @@ fn fix_array_sizes(module: &mut Module, file: &SourceFile) -> Result<()> {
         module.types.replace(handle, ty);
     }
     Ok(())
+}
+
+/// The error for an array type whose length the overrides make unusable.
+fn bad_length(module: &Module, ty: Handle<Type>, file: &SourceFile) -> Error {
+    let user = module.global_variables.iter().find(|(_, global)| global.ty == ty);
+    let span = user.map_or(Span::UNDEFINED, |(variable, _)| module.global_variables.get_span(variable));
+    let name = user.and_then(|(_, global)| global.name.as_deref()).unwrap_or("an array");
+    file.error(span, format!("with these overrides `{name}` has no elements, or too many"))
 }
 
 /// The planner's view of a workgroup variable. Its priority is the logarithm of accesses per byte.

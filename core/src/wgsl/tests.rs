@@ -47,7 +47,10 @@ fn bad_overrides_are_named_with_their_line() {
     assert!(unset.contains("override `N` has no default") && unset.contains("k.wgsl:1:"), "{unset}");
     assert!(refusal(Kernel::wgsl(SWEEP).set("M", 1)).contains("no override `M`; there are: `N`"));
     assert!(refusal(Kernel::wgsl(SWEEP).set("N", 1.5)).contains("cannot hold 1.5"));
-    assert!(refusal(Kernel::wgsl(SWEEP).set("N", 0)).contains("k.wgsl:"));
+    assert!(
+        refusal(Kernel::wgsl(SWEEP).set("N", 0))
+            .contains("`cold` has no elements, or too many\n  --> k.wgsl:3:")
+    );
 }
 
 #[test]
