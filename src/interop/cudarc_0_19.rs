@@ -58,7 +58,6 @@ pub struct Borrowed<'a, T> {
     /// Starts up to 255 bytes before the borrowed elements.
     buffer: Buffer<T>,
     offset: u64,
-    _loan: Loan,
     /// Tells cudarc's event tracking, when it is dropped, of our work on the memory.
     _in_use: SyncOnDrop<'a>,
 }
@@ -69,14 +68,13 @@ pub struct BorrowedMut<'a, T>(Borrowed<'a, T>);
 
 /// Borrows a `CudaSlice` or a view of one, for onchip to read.
 ///
-/// It may belong to another stream of the same context. The device's stream then waits for that one now, and
-/// that one waits for the device's when the borrow ends.
+/// It must belong to the device's [`stream`], on which cudarc then frees it after onchip's work.
 ///
 /// # Errors
-/// [`Error::WrongDevice`] for memory of another context, and the error of [`stream`].
+/// [`Error::Invalid`] for memory of another stream, and the error of [`stream`].
 pub fn borrow<'a, T: Pod>(device: &'a Device, memory: &'a impl DevicePtr<T>) -> Result<Borrowed<'a, T>> {
-    let (loan, stream) = Loan::begin("borrow", device, memory.stream())?;
-    Borrowed::new(device, loan, memory.num_bytes(), memory.device_ptr(stream))
+    let stream = shared_stream("borrow", device, memory.stream())?;
+    Borrowed::new(device, memory.num_bytes(), memory.device_ptr(stream))
 }
 
 /// As [`borrow`], for onchip to write.
@@ -87,37 +85,22 @@ pub fn borrow_mut<'a, T: Pod>(
     device: &'a Device,
     memory: &'a mut impl DevicePtrMut<T>,
 ) -> Result<BorrowedMut<'a, T>> {
-    let (loan, stream) = Loan::begin("borrow_mut", device, memory.stream())?;
-    Borrowed::new(device, loan, memory.num_bytes(), memory.device_ptr_mut(stream)).map(BorrowedMut)
+    let stream = shared_stream("borrow_mut", device, memory.stream())?;
+    Borrowed::new(device, memory.num_bytes(), memory.device_ptr_mut(stream)).map(BorrowedMut)
 }
 
-/// Orders the device's stream with that of borrowed memory. cudarc does not if its `CudaContext` has made no
-/// stream, or tracks no events.
-struct Loan {
-    ours: Arc<CudaStream>,
-    theirs: Arc<CudaStream>,
-}
-
-impl Loan {
-    /// Also gives the device's stream.
-    fn begin<'a>(
-        operation: &'static str,
-        device: &'a Device,
-        theirs: &Arc<CudaStream>,
-    ) -> Result<(Self, &'a CudaStream)> {
-        let ours = engine(operation, device)?.backend().stream();
-        if ours.context() != theirs.context() {
-            return Err(Error::WrongDevice { operation, argument: "memory".into() });
-        }
-        follow(ours, theirs);
-        Ok((Self { ours: ours.clone(), theirs: theirs.clone() }, ours))
+/// The device's stream, if it is also `theirs`. Across two streams, only a destructor could keep the memory
+/// from being freed too early, and safe code may skip a destructor.
+fn shared_stream<'a>(
+    operation: &'static str,
+    device: &'a Device,
+    theirs: &Arc<CudaStream>,
+) -> Result<&'a CudaStream> {
+    let ours = engine(operation, device)?.backend().stream();
+    if ours != theirs {
+        return Err(Error::invalid(operation, "the memory belongs to another stream than the device's"));
     }
-}
-
-impl Drop for Loan {
-    fn drop(&mut self) {
-        follow(&self.theirs, &self.ours);
-    }
+    Ok(ours)
 }
 
 /// Makes `stream` wait for what `other` holds now. An error shows at the next call to cudarc, as its own do.
@@ -128,16 +111,11 @@ fn follow(stream: &CudaStream, other: &CudaStream) {
 }
 
 impl<'a, T> Borrowed<'a, T> {
-    fn new(
-        device: &Device,
-        loan: Loan,
-        bytes: usize,
-        (address, in_use): (CUdeviceptr, SyncOnDrop<'a>),
-    ) -> Result<Self> {
+    fn new(device: &Device, bytes: usize, (address, in_use): (CUdeviceptr, SyncOnDrop<'a>)) -> Result<Self> {
         // SAFETY: only the range from `offset` on is handed out, and only while the owner is borrowed.
         let (memory, offset) = unsafe { Memory::borrowed(address) };
         let allocation = engine("borrow", device)?.adopt(memory, offset + bytes as u64);
-        Ok(Self { buffer: Buffer::new(allocation, device), offset, _loan: loan, _in_use: in_use })
+        Ok(Self { buffer: Buffer::new(allocation, device), offset, _in_use: in_use })
     }
 }
 

@@ -19,9 +19,12 @@ pub fn cases() -> Vec<Case> {
 
 fn cudarc_memory_is_borrowed(_: &Rig) -> Outcome {
     let context = CudaContext::new(0)?;
-    let ours = context.new_stream()?;
-    let device = interop::device(ours.clone())?;
-    for theirs in [ours, context.new_stream()?, CudaContext::new(0)?.default_stream()] {
+    for theirs in [context.new_stream()?, context.default_stream()] {
+        let device = interop::device(theirs.clone())?;
+        assert_refused(
+            interop::borrow(&device, &context.new_stream()?.clone_htod(&[1u32])?),
+            &["another stream"],
+        );
         let mut numbers = theirs.clone_htod(&(0..1000u32).collect::<Vec<_>>())?;
         // A view that starts off the 16-byte grid.
         let sum = device.sum(&interop::borrow(&device, &numbers.slice(3..))?).run()?;
