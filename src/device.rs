@@ -106,8 +106,9 @@ impl Device {
     ///
     /// # Errors
     /// Whatever `work` or the device gives.
-    pub fn time(&self, mut work: impl FnMut() -> Result<()>) -> Result<Duration> {
-        self.engine.time(&mut work)
+    pub fn time(&self, work: impl FnOnce() -> Result<()>) -> Result<Duration> {
+        let mut work = Some(work);
+        self.engine.time(&mut || work.take().map_or(Ok(()), |work| work()))
     }
 
     /// What the device has done since it was opened, and what it holds now.

@@ -60,6 +60,10 @@ pub use slice::{Slice, SliceMut};
 mod manual {
     #[doc = include_str!("../README.md")]
     struct Readme;
+    #[doc = include_str!("../docs/checker.md")]
+    struct Checker;
+    #[doc = include_str!("../docs/native-kernels.md")]
+    struct NativeKernels;
     #[doc = include_str!("../docs/operations.md")]
     struct Operations;
     #[doc = include_str!("../docs/plans.md")]

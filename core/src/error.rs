@@ -6,7 +6,7 @@ use crate::BackendKind;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a call failed. After any error but [`Error::DeviceLost`] the device stays usable.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A backend has no driver, no compiler or no such device, or was left out of this build.
@@ -105,6 +105,20 @@ pub enum Error {
         /// The first fault that was seen.
         reason: String,
     },
+    /// A failure in code of yours that onchip called, such as a solver's operator. See [`Error::other`].
+    #[error("{reason}")]
+    #[non_exhaustive]
+    Other {
+        /// The failure's message.
+        reason: String,
+    },
+}
+
+impl Error {
+    /// Wraps a failure of your own, so that a callback can return it.
+    pub fn other(reason: impl std::fmt::Display) -> Self {
+        Self::Other { reason: reason.to_string() }
+    }
 }
 
 #[doc(hidden)]

@@ -87,7 +87,7 @@ impl<'a, T: Number> Histogram<'a, T> {
 
 /// The sum of the samples' weights in each bin. See [`Histogram::weights`].
 ///
-/// The sums keep the tolerance of any other. Their last bits may depend on the placement.
+/// The sums keep the tolerance of any other. Their last bits are not promised to repeat.
 #[derive(Debug)]
 #[must_use = "an operation does nothing until `run` or `run_into` is called"]
 pub struct WeightedHistogram<'a, T, W> {

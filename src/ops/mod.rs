@@ -22,7 +22,8 @@
 //!
 //! All operations promise these:
 //!
-//! - The same call on the same device gives the same bits on every run, whatever the placement.
+//! - The same call on the same device gives the same bits on every run, whatever the placement. Weighted
+//!   histograms and radial means keep the right to differ in their last bits.
 //! - Counts, indices, minima and maxima are the same on every backend.
 //! - A float sum is within 10⁻⁵ (`f32`) or 10⁻¹³ (`f64`) of the sum of its terms' magnitudes, at any length.
 //! - Empty input is ordinary input, and a range may start at any element.

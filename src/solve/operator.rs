@@ -33,7 +33,7 @@ pub trait Operator<T: Float> {
     /// Enqueues `y = A x`. What `y` holds before must not matter.
     ///
     /// # Errors
-    /// Any; the solver passes it on.
+    /// Any, such as [`Error::other`]; the solver passes it on.
     fn apply(&mut self, device: &Device, x: Slice<'_, T>, y: SliceMut<'_, T>) -> Result<()>;
 
     /// Enqueues a copy of the diagonal into `output`, for Jacobi and for preconditioned CG.
@@ -51,7 +51,7 @@ pub trait Operator<T: Float> {
     /// `x` in [`Operator::apply`], and all-reduce here. Every process makes the same calls in the same order.
     ///
     /// # Errors
-    /// Any; the solver passes it on.
+    /// Any, such as [`Error::other`]; the solver passes it on.
     fn all_reduce(&mut self, device: &Device, sums: SliceMut<'_, T>) -> Result<()> {
         let _ = (device, sums);
         Ok(())

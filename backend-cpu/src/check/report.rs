@@ -55,6 +55,7 @@ impl fmt::Display for Kind {
 
 /// How much a [`Finding`] matters. An error is the greatest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum Severity {
     /// The kernel could be faster.
     Note,
