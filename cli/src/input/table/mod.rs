@@ -7,10 +7,13 @@ mod columns;
 mod heading;
 mod records;
 mod separator;
+mod skipped;
+mod thousands;
 
 use heading::Heading;
 use records::{Record, Records, comment};
 pub use separator::Separator;
+use skipped::Skipped;
 
 use super::number::{self, Mark, Notation, is_number};
 use super::{Options, table_shape};
@@ -39,11 +42,15 @@ pub fn read<T: Element>(text: &str, options: &Options, note: &mut dyn FnMut(Stri
         Some(line) => Heading::stated(records, line)?,
         None => Heading::detect(records, note)?,
     };
-    if separator == Separator::Comma && options.separator.or(declared).is_none() && options.decimal.is_none()
-    {
+    let detected = options.separator.or(declared).is_none();
+    if detected && separator == Separator::Comma && options.decimal.is_none() {
         refuse_split_decimals(&heading)?;
+        thousands::check_commas(&heading, text)?;
     }
     heading.name_from_comment(text, first_line, separator);
+    if detected && separator == Separator::Space {
+        thousands::check_spaces(&heading, note)?;
+    }
     let columns = heading.choose(&options.columns, separator, note)?;
 
     let commas_in_cells = text.contains(if separator == Separator::Comma { '"' } else { ',' });
@@ -57,6 +64,7 @@ pub fn read<T: Element>(text: &str, options: &Options, note: &mut dyn FnMut(Stri
         &columns,
         options.columns.is_empty(),
         Notation::of_table(mark, options.decimal.is_some()),
+        note,
     )
 }
 
@@ -98,12 +106,15 @@ fn read_rows<T: Element>(
     columns: &[usize],
     all: bool,
     notation: Notation,
+    note: &mut dyn FnMut(String),
 ) -> Result<Array<T>> {
     let (mut records, mut record) = (heading.data.clone(), Record::default());
     let (first, width) = (&heading.first, heading.width());
     let (mut values, mut line_runs, mut rows, mut next_line) = (Vec::new(), Vec::new(), 0, 0);
     let (commas, mut total) = (records.separator == Separator::Comma, None);
+    let mut skipped = Skipped::new(heading, columns);
     while records.read(&mut record)? {
+        skipped.inspect(&records, false);
         let Record { line, ref fields } = record;
         let filled = record.width();
         if filled != width && (fields.len() != first.fields.len() || all && filled > width) {
@@ -141,5 +152,7 @@ fn read_rows<T: Element>(
     if let Some((line, label)) = total {
         fail!(at line, "the last row, {}, may be a total and not data; start it with `#`, or rename it", quote(label));
     }
+    skipped.inspect(&records, true);
+    skipped.report(note);
     Ok(Array { line_runs, ..Array::new(table_shape(rows, columns.len()), values) })
 }

@@ -28,7 +28,14 @@ pub struct Record<'a> {
     pub fields: Vec<&'a str>,
 }
 
-impl Record<'_> {
+impl<'a> Record<'a> {
+    /// The fields of one line, even if it starts like a comment.
+    pub fn of_line(text: &'a str, separator: Separator) -> Option<Self> {
+        let (mut records, mut record) = (Records::new(text, 0, separator), Self::default());
+        records.skip_spaces();
+        records.read_fields(&mut record).ok().map(|()| record)
+    }
+
     /// The number of fields up to the last that is not empty.
     pub fn width(&self) -> usize {
         self.fields.iter().rposition(|field| !field.is_empty()).map_or(0, |last| last + 1)
@@ -41,16 +48,25 @@ pub struct Records<'a> {
     rest: &'a str,
     line: usize,
     pub separator: Separator,
+    /// The text that the last read passed over, and its first line.
+    skipped: (&'a str, usize),
 }
 
 impl<'a> Records<'a> {
     /// `text` starts on `line`.
     pub fn new(text: &'a str, line: usize, separator: Separator) -> Self {
-        Self { rest: text, line, separator }
+        Self { rest: text, line, separator, skipped: ("", line) }
+    }
+
+    /// The comments and blank rows that the last read passed over, with their lines.
+    pub fn skipped(&self) -> impl Iterator<Item = (&'a str, usize)> {
+        self.skipped.0.lines().zip(self.skipped.1..)
     }
 
     /// Overwrites `record` with the next one, if there is one.
     pub fn read(&mut self, record: &mut Record<'a>) -> Result<bool> {
+        let start = self.rest;
+        self.skipped = ("", self.line);
         while !self.rest.is_empty() {
             record.line = self.line;
             record.fields.clear();
@@ -65,6 +81,7 @@ impl<'a> Records<'a> {
             if record.width() > 0 || quoted && record.fields.len() == 1 {
                 return Ok(true);
             }
+            self.skipped.0 = &start[..start.len() - self.rest.len()];
         }
         Ok(false)
     }

@@ -11,8 +11,12 @@ fn assert_reads(text: &str, options: Options, shape: &[usize], values: &[f64]) {
 }
 
 fn notes(text: &str) -> Vec<String> {
+    notes_with(text, Options::default())
+}
+
+fn notes_with(text: &str, options: Options) -> Vec<String> {
     let mut notes = Vec::new();
-    open(text.as_bytes(), true, Options::default()).unwrap().read::<f64>(&mut notes).unwrap();
+    open(text.as_bytes(), true, options).unwrap().read::<f64>(&mut notes).unwrap();
     notes
 }
 
@@ -157,6 +161,60 @@ fn what_is_skipped_besides_a_header_gets_a_note() {
         ["file: the data starts on line 3, below 2 lines of title or header"]
     );
     assert_eq!(notes("x,y\nfoo,bar\n1,2\n").len(), 1);
+}
+
+#[test]
+fn a_comment_that_looks_like_a_row_gets_a_note() {
+    for (text, asked, lines) in [
+        ("color,w\nred,1\n#ff0000,2\nblue,4\n", "w", "line 3"),
+        ("id,w\n#1,1\nb,2\n#3,4", "w", "lines 2, 4"),
+        ("#1,1\nb,2\n", "2", "line 1"),
+        ("k;w\na;1,5\n% change;2,5\n", "w", "line 3"),
+        ("k w\na 1\n# 2\n//host 3\n", "w", "lines 3, 4"),
+        ("1 2\n# 3 4\n5 6\n", "1,2", "line 2"),
+        ("1\n#2\n#3\n#4\n#5\n#6\n#7\n#8\n", "1", "lines 2, 3, 4, 5, 6 and 2 others"),
+    ] {
+        let (notes, start) =
+            (notes_with(text, columns(asked)), format!("file: {lines}: skipped as a comment"));
+        assert!(notes.len() == 1 && notes[0].starts_with(&start), "{text:?}: {notes:?}");
+    }
+    assert!(notes("# x,y\n1,2\n# checked, twice\n# 1,2,3\n#\n# \"\n3,4\n").is_empty());
+    assert_reads("color,w\nred,1\n\"#ff0000\",2\n", columns("w"), &[2], &[1.0, 2.0]);
+}
+
+#[test]
+fn a_blank_row_that_may_be_empty_cells_gets_a_note() {
+    for (text, line) in [("v\n10\n\n30\n", 3), ("v\n\n20\n30\n", 2), ("10\n \n30\n", 2), ("1,2\n,\n3,4\n", 2)]
+    {
+        let (notes, start) = (notes(text), format!("file: line {line}: skipped as blank"));
+        assert!(notes.len() == 1 && notes[0].starts_with(&start), "{text:?}: {notes:?}");
+    }
+    assert_reads("v\n10\n\n30\n", Options::default(), &[2], &[10.0, 30.0]);
+    for text in ["\n10\n30\n\n\n", "1,2\n\n3,4\n,\n", "1 2\n \n3 4\n"] {
+        assert!(notes(text).is_empty(), "{text:?}");
+    }
+}
+
+#[test]
+fn spaces_between_thousands_are_not_taken_for_columns() {
+    let text = "1 234,5\n2 345,5\n";
+    for text in
+        [text, "-1 000 234,5\n", "1 234,5 7,5\n8,5 2 345,5\n", "sum\n1 234\n2 345\n", "1 000\n2 500\n"]
+    {
+        assert_refused::<f64>(text, Options::default(), "may separate columns or thousands");
+    }
+    assert_refused::<f64>("12,5\n1\u{a0}234,5\n", Options::default(), "may be one number or two");
+    let stated = |separator, decimal| Options { separator: Some(separator), decimal, ..Options::default() };
+    assert_reads(text, stated(Separator::Space, None), &[2, 2], &[1.0, 234.5, 2.0, 345.5]);
+    assert_reads(text, stated(Separator::Semicolon, Some(Mark::Comma)), &[2], &[1234.5, 2345.5]);
+    for text in ["1 234\n2 345\n", "1 234.5\n2 345.5\n", "net amount\n1 234,5\n"] {
+        assert!(notes(text).concat().contains("were taken to separate columns"), "{text:?}");
+    }
+    for text in
+        ["1 234,5\n2 45,5\n", "1  234,5\n", "0 234,5\n1 345,5\n", "x y\n1 234\n", "1 234 5\n", "1,5 234,5\n"]
+    {
+        assert!(notes(text).is_empty(), "{text:?}");
+    }
 }
 
 #[test]
