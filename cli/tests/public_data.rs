@@ -1,6 +1,12 @@
 //! Known values of public files, which are in the folder that `ONCHIP_DATA` names. Without it these are ignored.
 //!
-//! The matrices are from the SuiteSparse Matrix Collection, and `co2-mm-mlo.csv` is NOAA's Mauna Loa record.
+//! The files are not part of the project. Put unchanged copies in that folder:
+//!
+//! - `494_bus.mtx` (D. Tylavsky), `Erdos971.mtx` (J. Grossman, P. Iain, R. Castro) and `lpi_galenet.mtx`
+//!   (H. Greenberg) are from the SuiteSparse Matrix Collection (Davis and Hu 2011, doi:10.1145/2049662.2049663),
+//!   under CC BY 4.0. The repository `DrTimothyAldenDavis/SuiteSparse` has them at commit `038d6635`.
+//! - `co2-mm-mlo.csv` is NOAA's Mauna Loa record, under PDDL 1.0, as the repository `datasets/co2-ppm` has it
+//!   at commit `146bdc60`. The record grows, so other versions give other values.
 
 #[path = "program/harness.rs"]
 mod harness;

@@ -13,7 +13,7 @@ fn number<T: FromStr<Err: Display>>(text: &str) -> Parsed<T> {
 }
 
 pub fn finite(text: &str) -> Parsed<f64> {
-    Some(number::<f64>(text)?)
+    Some(number::<f64>(text).map_err(|_| format!("`{text}` is not a number"))?)
         .filter(|value| value.is_finite())
         .ok_or_else(|| format!("`{text}` is not finite"))
 }
@@ -80,10 +80,27 @@ fn named(text: &str) -> Parsed<(String, &str)> {
     Ok((name.trim().into(), value))
 }
 
+/// A number, which may have one of WGSL's suffixes or be a hexadecimal integer.
+fn literal(text: &str) -> Option<f64> {
+    let integer = |text: &str| match text.to_lowercase().split_once("0x") {
+        Some((sign @ ("" | "-"), digits)) => i64::from_str_radix(&format!("{sign}{digits}"), 16).ok(),
+        _ => text.parse().ok(),
+    };
+    if let Some(digits) = text.strip_suffix('u') {
+        return u32::try_from(integer(digits)?).ok().map(f64::from);
+    }
+    if let Some(digits) = text.strip_suffix('i') {
+        return i32::try_from(integer(digits)?).ok().map(f64::from);
+    }
+    let float = finite(text.strip_suffix(['f', 'h']).unwrap_or(text));
+    float.ok().or_else(|| integer(text).map(|value| value as f64))
+}
+
 /// `NAME=VALUE`, with a number, `true` or `false`.
 pub fn setting(text: &str) -> Parsed<(String, f64)> {
     let (name, value) = named(text)?;
-    Ok((name, value.parse::<bool>().map(f64::from).or_else(|_| finite(value))?))
+    let value = value.trim().parse::<bool>().ok().map(f64::from).or_else(|| literal(value.trim()));
+    Ok((name, value.ok_or("expected `true`, `false` or a finite number, such as 4, 4u, -4i, 0x10 or 0.5f")?))
 }
 
 /// Where a binding's first contents come from.

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use onchip::ops::{self, Csr, Dense};
-use onchip::solve::{Convergence, Operator};
-use onchip::{Buffer, Device, Float};
+use onchip::solve::{Convergence, Operator, Stop};
+use onchip::{Buffer, DType, Device, Float};
 
 use super::Outcome;
 use crate::args::parse;
@@ -78,10 +78,17 @@ impl Solve {
     pub fn run(self, context: &mut Context) -> Result<Outcome> {
         let a = context.open(&self.a)?;
         let b = self.b.as_deref().map(|path| context.open(path)).transpose()?;
-        with_float!(context.float_dtype(&a, b.as_ref().as_slice())?, T => self.typed::<T>(a, b, context))
+        let dtype = context.float_dtype(&a, b.as_ref().as_slice())?;
+        with_float!(dtype, T => self.typed::<T>(a, b, dtype, context))
     }
 
-    fn typed<T: Element + Float>(self, a: Input, b: Option<Input>, context: &mut Context) -> Result<Outcome> {
+    fn typed<T: Element + Float>(
+        self,
+        a: Input,
+        b: Option<Input>,
+        dtype: DType,
+        context: &mut Context,
+    ) -> Result<Outcome> {
         let (output, device) = (context.output(None)?, context.device()?);
         let name = a.name().to_owned();
         let a = context.read_matrix::<T>(a)?;
@@ -115,12 +122,25 @@ impl Solve {
         context.write(&output, &download([rows], &x)?)?;
         if !convergence.converged() {
             return Ok(Outcome::Finding(format!(
-                "{name}: did not converge to {:e}: {convergence}",
-                self.tol
+                "{name}: did not converge to {:e}: {convergence}{}",
+                self.tol,
+                self.advice(convergence.stop, dtype)
             )));
         }
         context.notes.push(convergence.to_string());
         Ok(Outcome::Success)
+    }
+
+    /// The flags that may help a solve that did not converge.
+    fn advice(&self, stop: Stop, dtype: DType) -> &'static str {
+        let narrow = dtype == DType::F32;
+        match stop {
+            Stop::Stalled if narrow => "; in f32, raise `--tol`, or give `--dtype f64`",
+            Stop::Stalled => "; raise `--tol`",
+            Stop::IterationLimit if narrow => "; raise `--max-iterations` or `--tol`, or give `--dtype f64`",
+            Stop::IterationLimit => "; raise `--max-iterations` or `--tol`",
+            _ => "",
+        }
     }
 
     fn iterate<T: Float>(

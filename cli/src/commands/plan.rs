@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use onchip::{Limits, Planner, Scratch};
+use onchip::{BackendKind, Limits, Planner, Scratch};
 use serde_json::{Value, json};
 
 use super::kernel::Choices;
@@ -27,11 +27,21 @@ pub struct Hardware {
 }
 
 impl Hardware {
-    pub fn planner(&self, context: &Context) -> Result<Planner> {
+    /// `backend` is the one that will run the plan, if that is known.
+    pub fn planner(&self, backend: Option<BackendKind>, context: &mut Context) -> Result<Planner> {
         let Some((name, limits)) = self.model else {
             let device = context.device()?;
             context.explain(format_args!("device: {}", device.info()));
-            return Ok(device.planner());
+            let planner = device.planner();
+            if let Some(backend) = backend.filter(|&backend| backend != device.info().backend) {
+                context.notes.push(format!(
+                    "planned for {}, with {} bytes on-chip, and not for a device of {backend}; name the hardware with `--for {}`, or give `--backend {backend}`",
+                    device.info(),
+                    planner.on_chip_limit(),
+                    MODELS.map(|model| model.0).join("|"),
+                ));
+            }
+            return Ok(planner);
         };
         context.explain(format_args!("device: the limits of {name}"));
         let planner = Planner::new(limits).with_policy(context.flags.scratch);
@@ -63,7 +73,7 @@ pub struct Plan {
 impl Plan {
     pub fn run(self, context: &mut Context) -> Result<()> {
         let kernel = self.kernel.map(|path| self.choices.build(&path, context)).transpose()?;
-        let planner = self.hardware.planner(context)?;
+        let planner = self.hardware.planner(None, context)?;
         let plan = match kernel {
             Some(kernel) => planner.plan_kernel(&kernel)?,
             None => self.threads.into_iter().fold(planner, Planner::with_threads).plan(&self.array)?,

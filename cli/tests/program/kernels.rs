@@ -1,6 +1,6 @@
 //! `run`, `check` and `emit`.
 
-use crate::Folder;
+use crate::{Finished, Folder};
 
 const PARTICLES: &str = "run particles.wgsl --groups 1 --bind tally=zeros:1 --bind corners=zeros:2";
 
@@ -71,6 +71,10 @@ fn bad_arguments_name_the_binding_and_its_line() {
         (
             format!("{motion} --bind positions=values:1,2,3,4"),
             "it has 3 scalars an element, but was given 4 values",
+        ),
+        (
+            format!("{motion} --bind positions=1,2,3"),
+            "1,2,3: there is no such file; to give the contents here, write `values:",
         ),
         (format!("{motion} --bind positions=wide.csv"), "was given rows of 4"),
         (format!("{motion} --bind positions=zeros:0"), "at least 1 element"),
@@ -148,4 +152,48 @@ fn emit_follows_the_plan() {
         assert!(uses("--scratch auto") > uses("--scratch global"), "{target}");
     }
     folder.refuses("emit reverse.wgsl --target metal", "possible values: cuda, opencl, wgsl");
+}
+
+#[test]
+fn emit_says_when_it_plans_for_another_backend() {
+    let folder = Folder::with(&[]);
+    let Finished { status, stderr, .. } = folder.run("emit reverse.wgsl --target cuda");
+    assert!(status == 0 && stderr.contains("49152 bytes") && stderr.contains("`--for h100"), "{stderr}");
+    for line in ["emit reverse.wgsl --target cuda --for h100", "plan reverse.wgsl"] {
+        assert_eq!(folder.run(line).stderr, "", "{line}");
+    }
+}
+
+#[test]
+fn rows_are_not_fused_into_elements() {
+    let kernel = "@group(0) @binding(0) var<storage, read_write> p: array<vec4f>;\n\
+        @compute @workgroup_size(1) fn main() { p[0].x += 10; }\n";
+    let folder = Folder::with(&[
+        ("k.wgsl", kernel),
+        ("pairs", "x,y\n1,2\n3,4\n5,6\n7,8\n"),
+        ("column", "1\n2\n3\n4\n5\n6\n7\n8\n"),
+        ("row", "1,2,3,4,5,6,7,8\n"),
+    ]);
+    folder.write_npy("blocks.npy", &[2, 2, 2], &[1.0f32, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0]);
+    let line = |file: &str| format!("run k.wgsl --groups 1 --bind p={file} --out p");
+    folder.refuses(&line("pairs"), "it has 4 scalars an element, but was given rows of 2");
+    for file in ["column", "row", "blocks.npy"] {
+        assert_eq!(folder.output(&line(file)), "11 2 3 4\n5 6 7 8\n", "{file}");
+    }
+}
+
+#[test]
+fn overrides_take_wgsl_literals() {
+    let kernel = "override V: f32;\n@group(0) @binding(0) var<storage, read_write> v: f32;\n\
+        @compute @workgroup_size(1) fn main() { v = V; }\n";
+    let folder = Folder::with(&[("k.wgsl", kernel)]);
+    let line = |value: &str| format!("run k.wgsl --groups 1 --bind v=zeros:1 --out v --set V={value}");
+    for (text, value) in
+        [("4u", 4.0), ("-4i", -4.0), ("0.5f", 0.5), ("0x1f", 31.0), ("0x10u", 16.0), ("1e2", 100.0)]
+    {
+        assert_eq!(folder.numbers(&line(text)), [value], "{text}");
+    }
+    for text in ["4.5u", "-1u", "inf", "four"] {
+        folder.refuses(&line(text), "expected `true`, `false` or a finite number");
+    }
 }

@@ -209,3 +209,14 @@ fn solve() {
     folder.refuses("solve vast.mtx", "vast.mtx: the matrix is singular");
     folder.refuses("solve a --tol -1", "--tol");
 }
+
+#[test]
+fn a_stalled_f32_solve_names_the_flags_that_help() {
+    let folder = Folder::with(&[]);
+    folder.write_npy("a.npy", &[3, 3], &[4.1f32, 1.3, 0.7, 1.3, 3.7, 0.9, 0.7, 0.9, 5.3]);
+    folder.write("b", "0.1\n-7.3\n1.9\n");
+    let Finished { status, stderr, .. } = folder.run("solve a.npy b");
+    assert!(status == 1 && stderr.contains("`--tol`") && stderr.contains("`--dtype f64`"), "{stderr}");
+    folder.output("solve a.npy b --tol 1e-5");
+    folder.output("solve a.npy b --dtype f64");
+}

@@ -126,6 +126,10 @@ fn fill(binding: &Binding, source: &Source, device: &Device, context: &mut Conte
     let words = match source {
         Source::Zeros(len) => return Ok(device.zeros(layout.words(*len)?)?),
         Source::Values(text) => with_type!(dtype, T => layout.pack(&parse_values::<T>(text)?)?),
+        Source::File(path) if path != "-" && matches!(path.try_exists(), Ok(false)) => fail!(
+            "{}: there is no such file; to give the contents here, write `values:1,2.5,3` or `zeros:N`",
+            path.display()
+        ),
         Source::File(path)
             if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("bin")) =>
         {

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use onchip::BackendKind;
 use onchip::emit::{self, Target};
 
 use super::Choices;
@@ -27,7 +28,13 @@ pub struct Emit {
 impl Emit {
     pub fn run(self, context: &mut Context) -> Result<()> {
         let kernel = self.choices.build(&self.kernel, context)?;
-        let plan = self.hardware.planner(context)?.plan_kernel(&kernel)?;
+        let backend = match self.target {
+            Target::Cuda => Some(BackendKind::Cuda),
+            Target::OpenCl => Some(BackendKind::OpenCl),
+            Target::Wgsl => Some(BackendKind::Wgpu),
+            _ => None,
+        };
+        let plan = self.hardware.planner(backend, context)?.plan_kernel(&kernel)?;
         context.explain(&plan);
         context.print(emit::source(&kernel, &plan, self.target)?.trim_end())
     }

@@ -54,13 +54,26 @@ impl<'a> Layout<'a> {
         Ok(usize::try_from(words).unwrap_or(usize::MAX))
     }
 
+    /// Whether the array is a plain list, or has no element that spans rows. A row of an N x 4 x 4 array
+    /// may be a whole matrix.
+    fn fits_rows<T>(&self, array: &Array<T>) -> bool {
+        let ((rows, columns), shape) = (array.table(), &array.shape);
+        let is_list = columns == 1 || self.head > 0 && rows == 1;
+        is_list
+            || self.per_element == 0
+            || columns.is_multiple_of(self.per_element)
+            || (1..shape.len()).any(|axis| shape[axis..].iter().product::<usize>() == self.per_element)
+    }
+
     /// The number of elements that an array of scalars makes.
     fn len_of<T>(&self, array: &Array<T>) -> Result<u64> {
         let (Self { binding, head, per_element }, given) = (self, array.values.len());
         let found = count(given, "value");
-        let (_, columns) = array.table();
-        if *head == 0 && !columns.is_multiple_of(*per_element) && !per_element.is_multiple_of(columns) {
-            fail!("it has {per_element} scalars an element, but was given rows of {columns}");
+        if !self.fits_rows(array) {
+            let (_, columns) = array.table();
+            fail!(
+                "it has {per_element} scalars an element, but was given rows of {columns}; give whole elements in each row, or one column"
+            );
         }
         if binding.stride().is_none() {
             let expected = self.scalars(binding.array_len().unwrap_or(0));
