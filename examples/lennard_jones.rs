@@ -75,7 +75,7 @@ impl System {
         device.cell_list(&self.cells, self.grid.count()).run_into(&mut list.offsets, &mut list.order)?;
         device.gather(&self.positions, &list.order).run_into(&mut self.sorted)?;
         device
-            .launch(&self.kernel, self.cells.len().div_ceil(128) as u32)
+            .launch(&self.kernel, self.cells.len().div_ceil(128))
             .value("space", self.space)
             .input("cells", &self.cells)
             .input("offsets", &list.offsets)

@@ -1,6 +1,6 @@
 //! Plans scratch for a kernel that you compile and launch yourself. It needs no GPU.
 
-use onchip::interop::cudarc_0_19::declarations;
+use onchip::emit::cuda_declarations;
 use onchip::{ElementType, Limits, Planner, Scratch};
 
 const GROUPS: u64 = 100_000;
@@ -16,7 +16,7 @@ fn main() -> onchip::Result<()> {
         assert_eq!(plan.spills(), spills);
         assert!(plan.on_chip_bytes() <= limits.on_chip_bytes && plan.spill_bytes(GROUPS) <= 256 << 20);
 
-        println!("== {card}\n{plan}\n\nAt the top of the kernel:\n{}", declarations(&plan)?);
+        println!("== {card}\n{plan}\n\nAt the top of the kernel:\n{}", cuda_declarations(&plan)?);
         println!("Launch it with {} bytes of dynamic shared memory.", plan.on_chip_bytes());
         if plan.on_chip_bytes() > limits.on_chip_default_bytes {
             println!("First raise cudaFuncAttributeMaxDynamicSharedMemorySize to that.");

@@ -17,7 +17,7 @@ fn main() -> onchip::Result<()> {
         let input: Vec<f32> = (0..rows * columns).map(|i| (i % 1009) as f32 / 1009.0).collect();
         let mut data = device.upload(&input)?;
 
-        let launch = device.launch(&kernel, rows as u32).output("rows", &mut data);
+        let launch = device.launch(&kernel, rows).output("rows", &mut data);
         println!("\n{columns} columns\n{}", launch.plan()?);
         launch.run()?;
 

@@ -59,7 +59,7 @@ impl Device {
         }
         let bytes = len.saturating_mul(size_of::<T>() as u64);
         if bytes > isize::MAX as u64 {
-            return Err(Error::OutOfMemory { bytes });
+            return Err(Error::out_of_memory(bytes));
         }
         Ok(Buffer::new(self.engine.alloc(bytes)?, self))
     }
@@ -103,6 +103,21 @@ impl<T> Buffer<T> {
 }
 
 impl<T: Pod> Buffer<T> {
+    /// The same memory as elements of another type, without a copy. [`Slice::cast`] only borrows it.
+    ///
+    /// ```
+    /// let flat = onchip::Device::best()?.upload(&[1, 2, 3, 4, 5, 6])?;
+    /// assert_eq!(flat.cast::<[i32; 3]>()?.to_vec()?, [[1, 2, 3], [4, 5, 6]]);
+    /// # Ok::<(), onchip::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if the buffer is not a whole number of `U`. It is then dropped.
+    pub fn cast<U: Pod>(self) -> Result<Buffer<U>> {
+        Slice::from(&self).cast::<U>()?;
+        Ok(Buffer { allocation: self.allocation, device: self.device, element: PhantomData })
+    }
+
     /// Waits for enqueued work, and copies the elements to the host.
     ///
     /// # Errors

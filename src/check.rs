@@ -92,7 +92,3 @@ impl Default for Checker {
         Self::new()
     }
 }
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/checker.md")]
-struct Manual;

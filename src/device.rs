@@ -138,7 +138,7 @@ impl Device {
         slice: Slice<'a, T>,
     ) -> Result<Region<'a>> {
         if !Arc::ptr_eq(&self.engine, &slice.device.engine) {
-            return Err(Error::WrongDevice { operation, argument: argument.into() });
+            return Err(Error::wrong_device(operation, argument));
         }
         Ok(slice.region)
     }

@@ -1,6 +1,7 @@
-//! The source that a WGSL kernel becomes on each backend. It needs no device.
+//! Source code from a plan, made without a device.
 //!
-//! The text is for reading. Its names, and the parameters of its kernel, may change between releases.
+//! [`source`] gives what a WGSL kernel becomes on each backend. That text is for reading: its names, and the
+//! parameters of its kernel, may change between releases.
 //!
 //! ```
 //! use onchip::emit::{self, Target};
@@ -93,8 +94,8 @@ pub fn source(kernel: &Kernel, plan: &Plan, target: Target) -> Result<String> {
         Target::Wgsl => return onchip_wgpu::emit_wgsl(kernel, plan),
         #[cfg(not(feature = "wgpu"))]
         Target::Wgsl => {
-            let reason = "onchip was built without the `wgpu` feature, which emitting WGSL needs".into();
-            return Err(Error::Unavailable { backend: crate::BackendKind::Wgpu, reason });
+            let reason = "onchip was built without the `wgpu` feature, which emitting WGSL needs";
+            return Err(Error::unavailable(crate::BackendKind::Wgpu, reason));
         }
     };
     let mut room = MAX_VALUE_BYTES;
@@ -104,4 +105,31 @@ pub fn source(kernel: &Kernel, plan: &Plan, target: Target) -> Result<String> {
     };
     let by_value: Vec<_> = kernel.bindings().iter().map(by_value).collect();
     Ok(translate(kernel, plan, &by_value, dialect)?.source)
+}
+
+/// CUDA C++ statements that declare a plan's arrays, for a kernel that you compile and launch yourself.
+///
+/// Put them at the top of the kernel's body, and launch it with [`Plan::on_chip_bytes`] of dynamic shared
+/// memory. If the plan [spills](Plan::spills), give the kernel a parameter `unsigned char* spill` that
+/// points to [`Plan::spill_bytes`] bytes, and launch flat grids of at most [`Plan::groups_per_wave`] groups,
+/// one after another. This needs the `cuda` feature, but no device.
+///
+/// ```
+/// use onchip::emit::cuda_declarations;
+/// use onchip::{ElementType, Limits, Planner, Scratch};
+///
+/// let row = |name| Scratch::array(name, ElementType::F32, 32_768);
+/// let plan = Planner::new(Limits::H100).plan(&[row("a"), row("b")])?;
+/// let text = cuda_declarations(&plan)?;
+/// assert!(text.contains("a = reinterpret_cast<float*>(onchip_dynamic + 0);"));
+/// assert!(text.contains("b = reinterpret_cast<float*>(spill + blockIdx.x * 131072ull + 0);"));
+/// assert_eq!((plan.on_chip_bytes(), plan.groups_per_wave()), (131_072, 264));
+/// # Ok::<(), onchip::Error>(())
+/// ```
+///
+/// # Errors
+/// [`Error::Invalid`] if an array's name or type is not a C++ name.
+#[cfg(feature = "cuda")]
+pub fn cuda_declarations(plan: &Plan) -> Result<String> {
+    onchip_cuda::declarations(plan)
 }

@@ -86,12 +86,13 @@ impl<'a> Launch<'a> {
     ///
     /// # Errors
     /// [`Error::Kernel`](crate::Error::Kernel), with the variable's line, for an argument that is missing,
-    /// unknown, of the wrong type or too short; and the errors of [`Launch::plan`].
+    /// unknown, of the wrong type or too short; a grid that is negative or too large; and the errors of
+    /// [`Launch::plan`].
     pub fn run(self) -> Result<()> {
         let plan = self.plan()?;
         let arguments = self.kernel.bind(self.arguments?)?;
         let mut schedule = self.device.schedule(NAME);
-        schedule.launch(self.kernel.clone(), plan, self.grid.0, arguments)?;
+        schedule.launch(self.kernel.clone(), plan, self.grid.sides(NAME, "groups")?, arguments)?;
         self.device.execute(schedule)
     }
 }

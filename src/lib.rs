@@ -23,6 +23,13 @@
 //!
 //! The features `cuda` (default), `wgpu` and `opencl` each add a backend, and `ndarray` adds conversions.
 //! The CPU backend is always there.
+//!
+//! # Compatibility
+//!
+//! Later releases stay source-compatible with all that is documented here. They may add variants and fields
+//! where a type is `#[non_exhaustive]`, and types to [`Number`], [`Float`] and [`IndexType`]. They may change
+//! the wording of messages, the placements that [`Policy::Auto`] chooses, and the methods of built-in
+//! operations. Hidden items, and the crates that this one is built from, are not a stable interface.
 
 mod buffer;
 pub mod check;
@@ -50,10 +57,26 @@ pub use native::NativeLaunch;
 pub use onchip_core::native::NativeKernel;
 pub use onchip_core::wgsl::{Access, Binding, Kernel, KernelBuilder};
 pub use onchip_core::{
-    BackendKind, DType, DeviceInfo, ElementType, Error, Float, Index, Limits, Number, Outline, Pass,
+    BackendKind, DType, DeviceInfo, ElementType, Error, Float, IndexType, Limits, Number, Outline, Pass,
     Placement, Plan, Planner, Policy, Reason, Result, Scratch, Space, Stats,
 };
 pub use slice::{Slice, SliceMut};
+
+// Handles move between threads, and are shared by them.
+const _: () = {
+    const fn shared<T: Send + Sync>() {}
+    shared::<(
+        Device,
+        Buffer<f32>,
+        SliceMut<'_, f32>,
+        Kernel,
+        NativeKernel,
+        Plan,
+        Outline,
+        Error,
+        check::Checker,
+    )>();
+};
 
 /// Compiles and runs the Rust in the manual.
 #[cfg(doctest)]

@@ -100,7 +100,7 @@ impl<'a> NativeLaunch<'a> {
     /// [`Error::Unsupported`](crate::Error::Unsupported) on a device of another backend, and
     /// [`Error::DoesNotFit`](crate::Error::DoesNotFit) if a pin or the policy cannot be met.
     pub fn plan(&self) -> Result<Plan> {
-        let threads = self.threads.0.into_iter().fold(1, u32::saturating_mul);
+        let threads = self.threads.sides(NAME, "threads")?.into_iter().fold(1, u32::saturating_mul);
         self.device.engine.plan_native(
             self.kernel,
             &self.scratch,
@@ -119,11 +119,10 @@ impl<'a> NativeLaunch<'a> {
     /// [`Error::DeviceLost`](crate::Error::DeviceLost).
     pub unsafe fn run(self) -> Result<()> {
         let plan = self.plan()?;
+        let (grid, threads) = (self.grid.sides(NAME, "groups")?, self.threads.sides(NAME, "threads")?);
         let mut schedule = self.device.schedule(NAME);
         // SAFETY: the caller vouches for the kernel and its arguments.
-        unsafe {
-            schedule.launch_native(self.kernel.clone(), plan, self.grid.0, self.threads.0, self.arguments?)
-        }?;
+        unsafe { schedule.launch_native(self.kernel.clone(), plan, grid, threads, self.arguments?) }?;
         self.device.execute(schedule)
     }
 }

@@ -8,7 +8,7 @@ use crate::{BackendKind, Device, DeviceInfo, Error, Result};
 const BACKEND_VARIABLE: &str = "ONCHIP_BACKEND";
 
 fn left_out(backend: BackendKind) -> Error {
-    Error::Unavailable { backend, reason: format!("onchip was built without the `{backend}` feature") }
+    Error::unavailable(backend, format!("onchip was built without the `{backend}` feature"))
 }
 
 impl Device {
@@ -61,10 +61,7 @@ impl Device {
     pub fn open(backend: BackendKind, index: usize) -> Result<Self> {
         let count = Self::list(backend)?.len();
         if index >= count {
-            return Err(Error::Unavailable {
-                backend,
-                reason: format!("there is no device {index}: it has {count}"),
-            });
+            return Err(Error::unavailable(backend, format!("there is no device {index}: it has {count}")));
         }
         match backend {
             BackendKind::Cpu => Ok(Self::cpu()),

@@ -84,9 +84,7 @@ impl Backend for Cpu {
     fn compile(&self, source: Source<'_>) -> Result<Program> {
         match source {
             Source::Wgsl { kernel, .. } => compile(kernel),
-            Source::Native { .. } => {
-                Err(Error::Unsupported { operation: "launch", feature: "native kernels".into() })
-            }
+            Source::Native { .. } => Err(Error::unsupported("launch", "native kernels")),
         }
     }
 

@@ -21,7 +21,7 @@ impl Memory {
     pub(crate) fn zeroed(bytes: u64) -> Result<Self> {
         let words =
             usize::try_from(bytes.div_ceil(8)).ok().and_then(|len| bytemuck::try_zeroed_vec(len).ok());
-        words.map(|words| Self(RwLock::new(words))).ok_or(Error::OutOfMemory { bytes })
+        words.map(|words| Self(RwLock::new(words))).ok_or(Error::out_of_memory(bytes))
     }
 }
 

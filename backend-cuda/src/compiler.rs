@@ -119,13 +119,10 @@ impl Compiler {
             Source::Wgsl { kernel, plan, by_value } => {
                 let Translation { source, entry, signature, .. } =
                     translate(kernel, plan, by_value, Dialect::Cuda)?;
-                let image = self.run(&source, &entry).map_err(|log| Error::Kernel {
-                    kernel: kernel.entry().into(),
-                    message: format!(
-                        "NVRTC refused the translation of `{}`:\n{}",
-                        kernel.entry(),
-                        log.trim_end()
-                    ),
+                let image = self.run(&source, &entry).map_err(|log| {
+                    let message =
+                        format!("NVRTC refused the translation of `{}`:\n{}", kernel.entry(), log.trim_end());
+                    Error::kernel(kernel.entry(), message)
                 })?;
                 Ok(Image { interface: Interface::Wgsl(signature), ..image })
             }

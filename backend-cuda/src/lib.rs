@@ -27,9 +27,9 @@ pub use program::Program;
 use onchip_core::{BackendKind, Error};
 
 fn unavailable(reason: impl Into<String>) -> Error {
-    Error::Unavailable { backend: BackendKind::Cuda, reason: reason.into() }
+    Error::unavailable(BackendKind::Cuda, reason)
 }
 
 fn refused(reason: impl Into<String>) -> Error {
-    Error::Driver { backend: BackendKind::Cuda, reason: reason.into() }
+    Error::driver(BackendKind::Cuda, reason)
 }

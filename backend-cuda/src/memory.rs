@@ -52,7 +52,7 @@ impl Heap {
             return Ok(Memory::foreign(0));
         }
         let size = usize::try_from(bytes).ok().filter(|_| bytes <= self.device_bytes);
-        let size = size.ok_or(Error::OutOfMemory { bytes })?;
+        let size = size.ok_or(Error::out_of_memory(bytes))?;
         let address = self.queue.call("allocate memory", |stream| {
             let first = self.try_alloc(size, stream)?;
             let (None, Some(pool)) = (first, self.pool) else { return Ok(first) };
@@ -64,7 +64,7 @@ impl Heap {
             }
             self.try_alloc(size, stream)
         })?;
-        Ok(Memory { address: address.ok_or(Error::OutOfMemory { bytes })?, heap: Some(self.clone()) })
+        Ok(Memory { address: address.ok_or(Error::out_of_memory(bytes))?, heap: Some(self.clone()) })
     }
 
     /// Gives nothing if the device is full.

@@ -192,8 +192,7 @@ fn native_parameters<'a>(launch: &'a Launch<'_, Memory>) -> Parameters<'a> {
 
 /// Refuses arguments that differ in number or size from the kernel's own parameters.
 fn check_arguments(entry: &str, sizes: &[usize], arguments: &[Argument<'_, Memory>]) -> Result<()> {
-    let mismatch =
-        |why| Err(Error::Kernel { kernel: entry.into(), message: format!("kernel `{entry}` {why}") });
+    let mismatch = |why| Err(Error::kernel(entry, format!("kernel `{entry}` {why}")));
     if sizes.len() != arguments.len() {
         return mismatch(format!("has {} parameters, and was given {}", sizes.len(), arguments.len()));
     }

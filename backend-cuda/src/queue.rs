@@ -83,7 +83,7 @@ impl Queue {
 }
 
 fn lost(reason: &str) -> Error {
-    Error::DeviceLost { backend: BackendKind::Cuda, reason: reason.into() }
+    Error::device_lost(BackendKind::Cuda, reason)
 }
 
 /// Whether the error leaves the context unusable.

@@ -102,7 +102,7 @@ impl OpenCl {
 
     fn create_buffer(&self, bytes: u64) -> Result<Memory> {
         let size = usize::try_from(bytes).ok().filter(|_| bytes <= self.memory_bytes);
-        let size = size.ok_or(Error::OutOfMemory { bytes })?;
+        let size = size.ok_or(Error::out_of_memory(bytes))?;
         // SAFETY: the context is live, and no host memory is involved.
         let buffer = unsafe {
             Handle::create(ffi::clReleaseMemObject, |status| {
@@ -130,7 +130,7 @@ impl Backend for OpenCl {
         });
         // Drivers have several ways to say that a buffer is too large.
         memory.map_err(|error| {
-            if matches!(error, Error::DeviceLost { .. }) { error } else { Error::OutOfMemory { bytes } }
+            if matches!(error, Error::DeviceLost { .. }) { error } else { Error::out_of_memory(bytes) }
         })
     }
 

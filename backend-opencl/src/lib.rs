@@ -22,9 +22,9 @@ use onchip_core::{BackendKind, Error};
 pub use program::Program;
 
 fn unavailable(reason: impl ToString) -> Error {
-    Error::Unavailable { backend: BackendKind::OpenCl, reason: reason.to_string() }
+    Error::unavailable(BackendKind::OpenCl, reason.to_string())
 }
 
 fn refused(reason: impl ToString) -> Error {
-    Error::Driver { backend: BackendKind::OpenCl, reason: reason.to_string() }
+    Error::driver(BackendKind::OpenCl, reason.to_string())
 }

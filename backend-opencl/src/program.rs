@@ -69,9 +69,10 @@ impl Compiler {
                 let translation = translate(kernel, plan, by_value, Dialect::OpenCl)?;
                 let built = Kernel::build(self, &translation.source, &translation.entry, "-w").map_err(
                     |failure| {
-                        failure.into_error(|log| Error::Kernel {
-                            kernel: kernel.file().name().into(),
-                            message: format!("the OpenCL driver cannot compile `{}`:\n{log}", kernel.entry()),
+                        failure.into_error(|log| {
+                            let message =
+                                format!("the OpenCL driver cannot compile `{}`:\n{log}", kernel.entry());
+                            Error::kernel(kernel.file().name(), message)
                         })
                     },
                 )?;

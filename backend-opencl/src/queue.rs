@@ -45,7 +45,7 @@ impl Queue {
     }
 
     fn lose(&self, reason: String) -> Error {
-        Error::DeviceLost { backend: BackendKind::OpenCl, reason: self.lost.get_or_init(|| reason).clone() }
+        Error::device_lost(BackendKind::OpenCl, self.lost.get_or_init(|| reason))
     }
 
     /// The error for a failed call, which needed `bytes` bytes of device memory.
@@ -56,7 +56,7 @@ impl Queue {
         match (self.finish(), status) {
             (Err(lost), _) => lost,
             (_, ffi::CL_MEM_OBJECT_ALLOCATION_FAILURE | ffi::CL_OUT_OF_HOST_MEMORY) if bytes > 0 => {
-                Error::OutOfMemory { bytes }
+                Error::out_of_memory(bytes)
             }
             _ => refused(describe(call, status)),
         }
@@ -168,7 +168,7 @@ mod tests {
     fn a_refused_command_leaves_the_queue_usable() {
         let queue = queue();
         let full = queue.enqueue("fill", 40, |_| ffi::CL_MEM_OBJECT_ALLOCATION_FAILURE);
-        assert_eq!(full, Err(Error::OutOfMemory { bytes: 40 }));
+        assert_eq!(full, Err(Error::out_of_memory(40)));
         let refusal = queue.enqueue("launch", 0, |_| ffi::CL_OUT_OF_RESOURCES).unwrap_err();
         assert_eq!(refusal.to_string(), "opencl: launch gave CL_OUT_OF_RESOURCES");
         queue.mark().unwrap();

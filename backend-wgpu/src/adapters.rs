@@ -23,7 +23,7 @@ static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
 });
 
 pub(crate) fn unavailable(reason: impl Into<String>) -> Error {
-    Error::Unavailable { backend: BackendKind::Wgpu, reason: reason.into() }
+    Error::unavailable(BackendKind::Wgpu, reason)
 }
 
 /// The adapters that can compute, GPUs first.

@@ -112,9 +112,7 @@ impl Backend for Wgpu {
     fn compile(&self, source: Source<'_>) -> Result<Program> {
         match source {
             Source::Wgsl { kernel, plan, by_value } => Program::compile(&self.queue, kernel, plan, by_value),
-            Source::Native { .. } => {
-                Err(Error::Unsupported { operation: "launch", feature: "native kernels".into() })
-            }
+            Source::Native { .. } => Err(Error::unsupported("launch", "native kernels")),
         }
     }
 

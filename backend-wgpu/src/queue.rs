@@ -12,7 +12,7 @@ const BACKLOG_BYTES: u64 = 256 << 20;
 const SUBMISSION_BYTES: u64 = 128 << 10;
 
 pub(crate) fn driver(reason: impl Into<String>) -> Error {
-    Error::Driver { backend: BackendKind::Wgpu, reason: reason.into() }
+    Error::driver(BackendKind::Wgpu, reason)
 }
 
 pub(crate) struct Queue {
@@ -40,7 +40,7 @@ impl Queue {
     }
 
     fn lost(&self, reason: impl FnOnce() -> String) -> Error {
-        Error::DeviceLost { backend: BackendKind::Wgpu, reason: self.loss.get_or_init(reason).clone() }
+        Error::device_lost(BackendKind::Wgpu, self.loss.get_or_init(reason))
     }
 
     fn check_alive(&self) -> Result<()> {
@@ -65,7 +65,7 @@ impl Queue {
         self.check_alive()?;
         match first {
             None => result,
-            Some(wgpu::Error::OutOfMemory { .. }) => Err(Error::OutOfMemory { bytes }),
+            Some(wgpu::Error::OutOfMemory { .. }) => Err(Error::out_of_memory(bytes)),
             Some(error) => Err(driver(error.to_string().split_whitespace().collect::<Vec<_>>().join(" "))),
         }
     }

@@ -38,7 +38,7 @@ impl Queue {
             self.guard(bytes, || {
                 let size = bytes.max(1).checked_next_multiple_of(WORD);
                 let size = size.filter(|&size| size <= self.limits.max_buffer_size);
-                let size = size.ok_or(Error::OutOfMemory { bytes })?;
+                let size = size.ok_or(Error::out_of_memory(bytes))?;
                 let descriptor =
                     wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
                 Ok(self.device.create_buffer(&descriptor))

@@ -11,7 +11,7 @@ use crate::output::Cell;
 pub const MAX_ELEMENTS: usize = 1 << 28;
 
 /// A type that files are read as.
-pub trait Element: Number + FromStr + Cell {
+pub trait Element: Number + Into<f64> + FromStr + Cell {
     /// The same value, or for `f32` the nearest, if this type has one.
     fn fit(value: f64) -> Option<Self>;
 }

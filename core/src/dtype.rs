@@ -78,8 +78,8 @@ mod sealed {
     pub trait Sealed {}
 }
 
-/// `f32`, `f64`, `u32` or `i32`. The trait is sealed.
-pub trait Number: sealed::Sealed + Pod + PartialOrd + Into<f64> + Debug + Display + Send + Sync {
+/// `f32`, `f64`, `u32` or `i32`. The trait is sealed, and more types may join it.
+pub trait Number: sealed::Sealed + Pod + PartialOrd + Debug + Display + Send + Sync {
     /// This type, as a value.
     const DTYPE: DType;
     /// The type of a sum: the type itself for floats, 64 bits wide for integers.
@@ -87,13 +87,17 @@ pub trait Number: sealed::Sealed + Pod + PartialOrd + Into<f64> + Debug + Displa
 
     /// Converts as `as` does: to the nearest float, or towards zero and saturating for an integer.
     fn from_f64(value: f64) -> Self;
+
+    /// Converts as `as` does, to the nearest `f64`.
+    fn to_f64(self) -> f64;
 }
 
-/// `f32` or `f64`.
-pub trait Float: Number<Sum = Self> {}
+/// `f32` or `f64`. The trait is sealed, and more types may join it.
+pub trait Float: Number<Sum = Self> + Into<f64> {}
 
-/// `u32` or `i32`, as an index. A negative index is out of range.
-pub trait Index: Number {}
+/// `u32` or `i32`, as an index. A negative index is out of range. The trait is sealed, and more types may
+/// join it.
+pub trait IndexType: sealed::Sealed + Pod + Debug + Send + Sync {}
 
 macro_rules! numbers {
     ($($ty:ty: $dtype:ident, $sum:ty;)*) => {$(
@@ -104,6 +108,10 @@ macro_rules! numbers {
 
             fn from_f64(value: f64) -> Self {
                 value as $ty
+            }
+
+            fn to_f64(self) -> f64 {
+                self.into()
             }
         }
     )*};
@@ -118,5 +126,5 @@ numbers! {
 
 impl Float for f32 {}
 impl Float for f64 {}
-impl Index for u32 {}
-impl Index for i32 {}
+impl IndexType for u32 {}
+impl IndexType for i32 {}

@@ -6,11 +6,21 @@ use crate::BackendKind;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a call failed. After any error but [`Error::DeviceLost`] the device stays usable.
+///
+/// Variants and their fields may be added, so match with `..`. The wording of messages may change.
+///
+/// ```
+/// # use onchip_core::{ElementType, Error, Limits, Planner, Scratch, Space};
+/// let row = Scratch::array("row", ElementType::F32, 20_000).pinned(Space::OnChip);
+/// let plan = Planner::new(Limits::T4).plan(&[row]);
+/// assert!(matches!(plan, Err(Error::DoesNotFit { wanted: 80_000, available: 65_536, .. })));
+/// ```
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A backend has no driver, no compiler or no such device, or was left out of this build.
     #[error("the {backend} backend is unavailable: {reason}")]
+    #[non_exhaustive]
     Unavailable {
         /// The backend that was asked for.
         backend: BackendKind,
@@ -19,12 +29,14 @@ pub enum Error {
     },
     /// The device could not allocate memory.
     #[error("out of device memory: could not allocate {bytes} bytes")]
+    #[non_exhaustive]
     OutOfMemory {
         /// The size of the allocation that failed.
         bytes: u64,
     },
     /// A kernel is not valid, or does not match the overrides or arguments it was given.
     #[error("{message}")]
+    #[non_exhaustive]
     Kernel {
         /// The kernel's file or entry point.
         kernel: String,
@@ -33,11 +45,12 @@ pub enum Error {
     },
     /// A buffer's length does not match the other arguments.
     #[error("{operation}: `{argument}` has {found} elements, expected {expected}")]
+    #[non_exhaustive]
     Shape {
         /// The call that was refused.
         operation: &'static str,
         /// The buffer at fault.
-        argument: &'static str,
+        argument: String,
         /// The length that the other arguments imply.
         expected: u64,
         /// The buffer's length.
@@ -45,6 +58,7 @@ pub enum Error {
     },
     /// An argument has a value that makes no sense.
     #[error("{operation}: {reason}")]
+    #[non_exhaustive]
     Invalid {
         /// The call that was refused.
         operation: &'static str,
@@ -53,6 +67,7 @@ pub enum Error {
     },
     /// A buffer belongs to another device.
     #[error("{operation}: `{argument}` belongs to another device")]
+    #[non_exhaustive]
     WrongDevice {
         /// The call that was refused.
         operation: &'static str,
@@ -61,6 +76,7 @@ pub enum Error {
     },
     /// The device lacks a feature, such as `f64`.
     #[error("{operation}: this device does not support {feature}")]
+    #[non_exhaustive]
     Unsupported {
         /// The call that was refused.
         operation: &'static str,
@@ -69,6 +85,7 @@ pub enum Error {
     },
     /// A size is past a limit of the device or of the operation.
     #[error("{operation}: {wanted} {what} is past the limit of {limit}")]
+    #[non_exhaustive]
     Limit {
         /// The call that was refused.
         operation: &'static str,
@@ -81,6 +98,7 @@ pub enum Error {
     },
     /// A scratch array must be on chip, by its pin or by the policy, and does not fit.
     #[error("scratch array `{array}` must be on chip: {wanted} bytes wanted, {available} available")]
+    #[non_exhaustive]
     DoesNotFit {
         /// The first array that does not fit.
         array: String,
@@ -91,6 +109,7 @@ pub enum Error {
     },
     /// The driver refused a request.
     #[error("{backend}: {reason}")]
+    #[non_exhaustive]
     Driver {
         /// The backend whose driver answered.
         backend: BackendKind,
@@ -99,6 +118,7 @@ pub enum Error {
     },
     /// A kernel faulted or the device went away. Every later call on the device gives this error.
     #[error("the {backend} device is lost: {reason}")]
+    #[non_exhaustive]
     DeviceLost {
         /// The backend of the device.
         backend: BackendKind,
@@ -121,8 +141,37 @@ impl Error {
     }
 }
 
+/// The variants are not exhaustive, so our other crates make them through these.
 #[doc(hidden)]
 impl Error {
+    pub fn unavailable(backend: BackendKind, reason: impl Into<String>) -> Self {
+        Self::Unavailable { backend, reason: reason.into() }
+    }
+
+    pub fn out_of_memory(bytes: u64) -> Self {
+        Self::OutOfMemory { bytes }
+    }
+
+    pub fn kernel(kernel: &str, message: String) -> Self {
+        Self::Kernel { kernel: kernel.into(), message }
+    }
+
+    pub fn wrong_device(operation: &'static str, argument: &str) -> Self {
+        Self::WrongDevice { operation, argument: argument.into() }
+    }
+
+    pub fn unsupported(operation: &'static str, feature: &str) -> Self {
+        Self::Unsupported { operation, feature: feature.into() }
+    }
+
+    pub fn driver(backend: BackendKind, reason: impl Into<String>) -> Self {
+        Self::Driver { backend, reason: reason.into() }
+    }
+
+    pub fn device_lost(backend: BackendKind, reason: impl Into<String>) -> Self {
+        Self::DeviceLost { backend, reason: reason.into() }
+    }
+
     pub fn invalid(operation: &'static str, reason: impl Into<String>) -> Self {
         Self::Invalid { operation, reason: reason.into() }
     }
@@ -139,6 +188,9 @@ impl Error {
         found: u64,
         expected: u64,
     ) -> Result<()> {
-        if found == expected { Ok(()) } else { Err(Self::Shape { operation, argument, expected, found }) }
+        if found == expected {
+            return Ok(());
+        }
+        Err(Self::Shape { operation, argument: argument.into(), expected, found })
     }
 }

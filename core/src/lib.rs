@@ -26,7 +26,7 @@ mod schedule;
 pub mod wgsl;
 
 pub use backend::{Backend, BackendKind, DeviceInfo};
-pub use dtype::{DType, Float, Index, Number};
+pub use dtype::{DType, Float, IndexType, Number};
 pub use engine::{Engine, Stats};
 pub use error::{Error, Result};
 pub use limits::Limits;

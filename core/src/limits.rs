@@ -6,6 +6,16 @@ const MIB: u64 = 1024 * KIB;
 /// The limits of a device: all that planning and tuning know about it.
 ///
 /// To plan for hardware that you lack, take one of the constants and change what differs.
+///
+/// ```
+/// # use onchip_core::{ElementType, Limits, Planner, Scratch};
+/// let mut limits = Limits::WEBGPU;
+/// limits.on_chip_bytes = 32 << 10;
+/// let row = [Scratch::array("row", ElementType::F32, 8192)];
+/// assert!(Planner::new(Limits::WEBGPU).plan(&row)?.spills());
+/// assert!(!Planner::new(limits).plan(&row)?.spills());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Limits {

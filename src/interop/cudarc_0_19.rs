@@ -2,7 +2,8 @@
 //!
 //! [`device`] puts onchip's work on your stream, so that it is ordered with yours. [`borrow`] and
 //! [`borrow_mut`] pass your memory to onchip, and [`view`] and [`view_mut`] pass onchip's to cudarc.
-//! Nothing is copied. To launch kernels yourself with only a plan, see [`declarations`].
+//! Nothing is copied. To launch kernels yourself with only a plan, see
+//! [`cuda_declarations`](crate::emit::cuda_declarations).
 //!
 //! ```no_run
 //! use onchip::interop::cudarc_0_19::{self as interop, cudarc::driver::CudaContext};
@@ -28,7 +29,7 @@ pub use onchip_cuda::cudarc;
 use onchip_cuda::{Cuda, Memory};
 
 use crate::dispatch::AnyEngine;
-use crate::{Buffer, Device, Error, Plan, Result, Slice, SliceMut};
+use crate::{Buffer, Device, Error, Result, Slice, SliceMut};
 
 /// A device that enqueues all its work on `stream`.
 ///
@@ -41,7 +42,7 @@ pub fn device(stream: Arc<CudaStream>) -> Result<Device> {
 /// The stream on which a CUDA device enqueues its work.
 ///
 /// # Errors
-/// [`Error::Unsupported`] for a device of another backend.
+/// [`Error::Invalid`] for a device of another backend.
 pub fn stream(device: &Device) -> Result<&Arc<CudaStream>> {
     Ok(engine("stream", device)?.backend().stream())
 }
@@ -49,7 +50,7 @@ pub fn stream(device: &Device) -> Result<&Arc<CudaStream>> {
 fn engine<'a>(operation: &'static str, device: &'a Device) -> Result<&'a Engine<Cuda>> {
     match &*device.engine {
         AnyEngine::Cuda(engine) => Ok(engine),
-        _ => Err(Error::Unsupported { operation, feature: "cudarc".into() }),
+        _ => Err(Error::invalid(operation, format!("{} is not a CUDA device", device.info()))),
     }
 }
 
@@ -163,7 +164,7 @@ pub struct ViewMut<'a, T>(View<'a, T>);
 /// Lends a buffer, or a range of one, for cudarc to read.
 ///
 /// # Errors
-/// [`Error::Unsupported`] for a buffer of another backend.
+/// [`Error::Invalid`] for a buffer of another backend.
 pub fn view<'a, T>(buffer: impl Into<Slice<'a, T>>) -> Result<View<'a, T>> {
     let slice = buffer.into();
     let engine = engine("view", slice.device)?;
@@ -233,30 +234,4 @@ unsafe impl<'a, 'b: 'a, T> PushKernelArg<&'b mut ViewMut<'_, T>> for LaunchArgs<
     fn arg(&mut self, view: &'b mut ViewMut<'_, T>) -> &mut Self {
         self.arg(&view.0.address)
     }
-}
-
-/// CUDA C++ statements that declare a plan's arrays, for a kernel that you compile and launch yourself.
-///
-/// Put them at the top of the kernel's body, and launch it with [`Plan::on_chip_bytes`] of dynamic shared
-/// memory. If the plan [spills](Plan::spills), give the kernel a parameter `unsigned char* spill` that
-/// points to [`Plan::spill_bytes`] bytes, and launch flat grids of at most [`Plan::groups_per_wave`] groups,
-/// one after another. This needs no device.
-///
-/// ```
-/// use onchip::interop::cudarc_0_19::declarations;
-/// use onchip::{ElementType, Limits, Planner, Scratch};
-///
-/// let row = |name| Scratch::array(name, ElementType::F32, 32_768);
-/// let plan = Planner::new(Limits::H100).plan(&[row("a"), row("b")])?;
-/// let text = declarations(&plan)?;
-/// assert!(text.contains("a = reinterpret_cast<float*>(onchip_dynamic + 0);"));
-/// assert!(text.contains("b = reinterpret_cast<float*>(spill + blockIdx.x * 131072ull + 0);"));
-/// assert_eq!((plan.on_chip_bytes(), plan.groups_per_wave()), (131_072, 264));
-/// # Ok::<(), onchip::Error>(())
-/// ```
-///
-/// # Errors
-/// [`Error::Invalid`] if an array's name or type is not a C++ name.
-pub fn declarations(plan: &Plan) -> Result<String> {
-    onchip_cuda::declarations(plan)
 }

@@ -63,8 +63,7 @@ pub fn export<T: Pod + ocl::OclPrm>(buffer: &Buffer<T>) -> Result<ocl::Buffer<T>
     }
     // ocl cannot wrap existing memory, but its memory can be replaced. Drivers allocate on first use.
     let builder = ocl::Buffer::builder().queue(engine.backend().queue().clone()).len(buffer.len());
-    let refused =
-        |error: ocl::Error| Error::Driver { backend: BackendKind::OpenCl, reason: error.to_string() };
+    let refused = |error: ocl::Error| Error::driver(BackendKind::OpenCl, error.to_string());
     let mut exported = builder.build().map_err(refused)?;
     *exported = engine.span(buffer.allocation.region())?.memory.to_mem();
     Ok(exported)

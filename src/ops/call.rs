@@ -1,7 +1,5 @@
 //! What the builders of all operations share.
 
-use std::fmt;
-
 use bytemuck::Pod;
 use onchip_core::ops::Operation;
 use onchip_core::{Region, Schedule};
@@ -39,7 +37,12 @@ impl Call<'_> {
         input.map(|input| self.input(argument, input)).transpose()
     }
 
-    pub fn schedule<'s>(&self, operation: impl Operation<'s>) -> Result<Schedule<'s>> {
+    /// Refuses bad arguments, which is a better error than the allocation that they would ask for.
+    pub fn check<'s>(&self, operation: impl Operation<'s>) -> Result<()> {
+        operation.check(&self.device.schedule(self.name))
+    }
+
+    fn schedule<'s>(&self, operation: impl Operation<'s>) -> Result<Schedule<'s>> {
         let mut schedule = self.device.schedule(self.name);
         schedule.add(operation)?;
         Ok(schedule)
@@ -66,16 +69,33 @@ pub(super) fn unallocated<T>(len: usize) -> Region<'static> {
 
 /// Writes `run`, `run_into` and `plan` for a builder with one output.
 ///
-/// The builder has a field `call`, and the methods `output_len()` and `operation(output)`.
+/// The builder has a field `call`, and the methods `output_len()` and `operation(output)`. One that works
+/// `in place` already has its output: it needs only `operation()`, and gets no `run_into`.
 macro_rules! finishers {
+    (in place) => {
+        /// Enqueues the operation.
+        ///
+        /// # Errors
+        /// Arguments that do not fit together, or a size past a limit. The output is then untouched.
+        pub fn run(self) -> $crate::Result<()> {
+            self.call.run(self.operation()?)
+        }
+
+        /// How the operation would run, and where its scratch would go.
+        ///
+        /// # Errors
+        /// Arguments that do not fit together, or a size past a limit.
+        pub fn plan(&self) -> $crate::Result<$crate::Outline> {
+            self.call.plan(self.operation()?)
+        }
+    };
     ($element:ty $(, zeroed if $zeroed:expr)?) => {
         /// Enqueues the operation, and gives its result in a new buffer.
         ///
         /// # Errors
         /// Arguments that do not fit together, a size past a limit, or no memory for the result.
         pub fn run(self) -> $crate::Result<$crate::Buffer<$element>> {
-            // Bad arguments are a better error than the allocation that they would ask for.
-            self.call.schedule(self.operation(super::call::unallocated::<$element>(self.output_len()))?)?;
+            self.call.check(self.operation(super::call::unallocated::<$element>(self.output_len()))?)?;
             let mut output = self.call.allocate(self.output_len(), false $(|| $zeroed(&self))?)?;
             self.run_into(&mut output)?;
             Ok(output)
@@ -100,38 +120,3 @@ macro_rules! finishers {
 }
 
 pub(super) use finishers;
-
-/// An operation that already has its output, and has no options.
-#[must_use = "an operation does nothing until `run` is called"]
-pub struct InPlace<'a> {
-    call: Call<'a>,
-    schedule: Result<Schedule<'a>>,
-}
-
-impl<'a> InPlace<'a> {
-    pub(super) fn new(call: Call<'a>, schedule: impl FnOnce(Call<'a>) -> Result<Schedule<'a>>) -> Self {
-        Self { call, schedule: schedule(call) }
-    }
-
-    /// Enqueues the operation.
-    ///
-    /// # Errors
-    /// Arguments that do not fit together, or a size past a limit. The output is then untouched.
-    pub fn run(self) -> Result<()> {
-        self.call.device.execute(self.schedule?)
-    }
-
-    /// How the operation would run, and where its scratch would go.
-    ///
-    /// # Errors
-    /// Arguments that do not fit together, or a size past a limit.
-    pub fn plan(&self) -> Result<Outline> {
-        self.schedule.as_ref().map(Schedule::outline).map_err(Clone::clone)
-    }
-}
-
-impl fmt::Debug for InPlace<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("InPlace").field("call", &self.call).finish_non_exhaustive()
-    }
-}

@@ -4,7 +4,7 @@ use onchip_core::Region;
 use onchip_core::ops::{self, CellAxis};
 
 use super::call::{Call, finishers, unallocated};
-use crate::{Buffer, Device, Float, Index, Outline, Result, Slice, SliceMut};
+use crate::{Buffer, Device, Float, IndexType, Outline, Result, Slice, SliceMut};
 
 /// A box of `D` dimensions, from 1 to 3, divided into up to 2²⁹ equal cells, on a device.
 ///
@@ -99,13 +99,13 @@ pub struct MakeCellList<'a, I> {
     cell_count: usize,
 }
 
-impl<I: Index> MakeCellList<'_, I> {
+impl<I: IndexType> MakeCellList<'_, I> {
     /// Enqueues the operation, and gives its results in new buffers.
     ///
     /// # Errors
     /// A size past a limit, or no memory for the results.
     pub fn run(self) -> Result<CellList> {
-        self.plan()?;
+        self.call.check(self.unallocated()?)?;
         let offsets = self.call.allocate(self.cell_count + 1, false)?;
         let mut list = CellList { offsets, order: self.call.allocate(self.cells.len(), false)? };
         self.run_into(&mut list.offsets, &mut list.order)?;
@@ -130,10 +130,14 @@ impl<I: Index> MakeCellList<'_, I> {
     /// # Errors
     /// A size past a limit.
     pub fn plan(&self) -> Result<Outline> {
-        self.call.plan(self.operation(
+        self.call.plan(self.unallocated()?)
+    }
+
+    fn unallocated(&self) -> Result<ops::CellList<'_>> {
+        self.operation(
             unallocated::<u32>(self.cell_count.saturating_add(1)),
             unallocated::<u32>(self.cells.len()),
-        )?)
+        )
     }
 
     fn operation<'s>(&'s self, offsets: Region<'s>, order: Region<'s>) -> Result<ops::CellList<'s>> {
@@ -184,7 +188,7 @@ impl Device {
     /// assert_eq!((list.offsets.to_vec()?, list.order.to_vec()?), (vec![0, 1, 1, 3], vec![1, 0, 3, 2]));
     /// # Ok::<(), onchip::Error>(())
     /// ```
-    pub fn cell_list<'a, I: Index>(
+    pub fn cell_list<'a, I: IndexType>(
         &'a self,
         cells: impl Into<Slice<'a, I>>,
         cell_count: usize,

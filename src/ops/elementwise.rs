@@ -1,84 +1,35 @@
 //! Scaled sums, products and quotients of vectors.
 
-use std::ops::{Mul, Neg};
-
 use onchip_core::Region;
 use onchip_core::ops::{self, Combination};
 
-use super::InPlace;
+use super::Coefficient;
 use super::call::{Call, finishers};
-use crate::{Buffer, Device, Float, Result, Slice, SliceMut};
+use crate::{Device, Float, Result, Slice, SliceMut};
 
-/// A number from the host, a scalar on the device, or the ratio of two such scalars.
-///
-/// A `T` converts into it, and so does a buffer or slice of one element, such as the result of a reduction.
-/// It can be negated, and multiplied by a `T`. A coefficient of 0 never reads its operand.
-#[derive(Debug, Clone, Copy)]
-pub struct Coefficient<'a, T> {
-    factor: f64,
-    numerator: Option<Slice<'a, T>>,
-    denominator: Option<Slice<'a, T>>,
-    guarded: bool,
+/// A scaled sum of two vectors. See [`Device::axpby`].
+#[derive(Debug)]
+#[must_use = "an operation does nothing until `run` is called"]
+pub struct Axpby<'a, T> {
+    call: Call<'a>,
+    alpha: Coefficient<'a, T>,
+    x: Slice<'a, T>,
+    beta: Coefficient<'a, T>,
+    y: SliceMut<'a, T>,
 }
 
-impl<'a, T: Float> Coefficient<'a, T> {
-    /// The ratio of two scalars on the device. 0 / 0 is 0.
-    pub fn ratio(numerator: impl Into<Slice<'a, T>>, denominator: impl Into<Slice<'a, T>>) -> Self {
-        Self { denominator: Some(denominator.into()), ..numerator.into().into() }
-    }
+impl<T: Float> Axpby<'_, T> {
+    finishers!(in place);
 
-    /// Makes the coefficient 0 unless it is finite and its denominator positive.
-    pub(crate) fn guarded(self) -> Self {
-        Self { guarded: true, ..self }
-    }
-
-    fn resident(&self, call: Call<'_>) -> Result<ops::Coefficient<'a>> {
-        let [numerator, denominator] =
-            [self.numerator, self.denominator].map(|part| call.optional("coefficient", part));
-        Ok(ops::Coefficient {
-            factor: self.factor,
-            numerator: numerator?,
-            denominator: denominator?,
-            guarded: self.guarded,
-        })
+    fn operation(&self) -> Result<ops::Elementwise<'_>> {
+        let Self { call, alpha, x, beta, .. } = *self;
+        let sum = Elementwise { call, combination: Combination::First, x, y: x, alpha, beta };
+        sum.operation(call.input("y", &self.y)?)
     }
 }
 
-impl<T: Float> From<T> for Coefficient<'_, T> {
-    fn from(value: T) -> Self {
-        Self { factor: value.into(), numerator: None, denominator: None, guarded: false }
-    }
-}
-
-impl<'a, T: Float> From<Slice<'a, T>> for Coefficient<'a, T> {
-    fn from(scalar: Slice<'a, T>) -> Self {
-        Self { factor: 1.0, numerator: Some(scalar), denominator: None, guarded: false }
-    }
-}
-
-impl<'a, T: Float> From<&'a Buffer<T>> for Coefficient<'a, T> {
-    fn from(scalar: &'a Buffer<T>) -> Self {
-        Slice::from(scalar).into()
-    }
-}
-
-impl<T: Float> Neg for Coefficient<'_, T> {
-    type Output = Self;
-
-    fn neg(self) -> Self {
-        Self { factor: -self.factor, ..self }
-    }
-}
-
-impl<T: Float> Mul<T> for Coefficient<'_, T> {
-    type Output = Self;
-
-    fn mul(self, factor: T) -> Self {
-        Self { factor: self.factor * factor.into(), ..self }
-    }
-}
-
-/// `output = alpha * (x * y) + beta * output`, or the same with `x / y`, element by element.
+/// `output = alpha * (x * y) + beta * output`, or the same with `x / y`, element by element. See
+/// [`Device::multiply`] and [`Device::divide`].
 #[derive(Debug)]
 #[must_use = "an operation does nothing until `run` or `run_into` is called"]
 pub struct Elementwise<'a, T> {
@@ -106,7 +57,7 @@ impl<'a, T: Float> Elementwise<'a, T> {
         Self { beta: beta.into(), ..self }
     }
 
-    finishers!(T, zeroed if |operation: &Self| operation.beta.factor != 0.0);
+    finishers!(T, zeroed if |operation: &Self| !operation.beta.is_zero());
 
     fn output_len(&self) -> usize {
         self.x.len()
@@ -148,12 +99,8 @@ impl Device {
         x: impl Into<Slice<'a, T>>,
         beta: impl Into<Coefficient<'a, T>>,
         y: impl Into<SliceMut<'a, T>>,
-    ) -> InPlace<'a> {
-        let x = x.into();
-        InPlace::new(self.call("axpby"), |call| {
-            let sum = Elementwise::new(call, Combination::First, x, x).alpha(alpha).beta(beta);
-            call.schedule(sum.operation(call.output("y", y)?)?)
-        })
+    ) -> Axpby<'a, T> {
+        Axpby { call: self.call("axpby"), alpha: alpha.into(), x: x.into(), beta: beta.into(), y: y.into() }
     }
 
     /// `x[i] * y[i]`

@@ -64,7 +64,8 @@ impl<'a, T: Float> Dense<'a, T> {
 ///
 /// let device = onchip::Device::best()?;
 /// let a = Csr::from_triplets(&device, 2, 3, [(1, 2, 5.0f32), (0, 0, 1.0), (0, 0, 1.0)])?;
-/// assert_eq!((a.entries(), a.diagonal().to_vec()?), (2, vec![2.0, 0.0]));
+/// assert_eq!(a.entries(), 2);
+/// assert_eq!(device.spmv(&a, &device.upload(&[1.0; 3])?).run()?.to_vec()?, [2.0, 5.0]);
 /// # Ok::<(), onchip::Error>(())
 /// ```
 #[derive(Debug)]
@@ -72,7 +73,8 @@ pub struct Csr<T> {
     pub(super) offsets: Buffer<u32>,
     pub(super) indices: Buffer<u32>,
     pub(super) values: Buffer<T>,
-    diagonal: Buffer<T>,
+    /// With 0 where no entry is stored.
+    pub(crate) diagonal: Buffer<T>,
     columns: usize,
 }
 
@@ -136,11 +138,6 @@ impl<T: Float> Csr<T> {
     /// The number of stored entries.
     pub fn entries(&self) -> usize {
         self.values.len()
-    }
-
-    /// The diagonal, with 0 where no entry is stored.
-    pub fn diagonal(&self) -> Slice<'_, T> {
-        (&self.diagonal).into()
     }
 }
 

@@ -9,6 +9,9 @@
 //! | `run_into(output)` | Enqueues it into your buffer. A warm call allocates, compiles and waits for nothing. |
 //! | `plan()` | Runs nothing, and gives the [`Outline`](crate::Outline): the method, and where scratch would go. |
 //!
+//! Those that update a buffer of yours, such as `axpby`, `fill` and `scatter`, take it as their last argument,
+//! and have no `run_into`.
+//!
 //! ```
 //! let device = onchip::Device::best()?;
 //! let matrix = device.upload(&[1.0f32, 2.0, 3.0, 4.0, 5.0, 6.0])?;
@@ -19,6 +22,9 @@
 //! assert_eq!(sums.to_vec()?, [3.0, 6.0]);
 //! # Ok::<(), onchip::Error>(())
 //! ```
+//!
+//! Arrays are row-major. A matrix has `rows` and then `columns`. Whatever has coordinates takes `x` first: an
+//! image's `width` and `height`, its centre, a point, a grid of cells.
 //!
 //! All operations promise these:
 //!
@@ -31,7 +37,9 @@
 
 mod call;
 mod cells;
+mod coefficient;
 mod elementwise;
+mod fill;
 mod histogram;
 mod interp;
 mod matrix;
@@ -44,14 +52,15 @@ mod scan;
 mod slots;
 mod sort;
 
-pub use call::InPlace;
 pub use cells::{CellGrid, CellList, MakeCellList, PointsToCells};
-pub use elementwise::{Coefficient, Elementwise};
+pub use coefficient::Coefficient;
+pub use elementwise::{Axpby, Elementwise};
+pub use fill::{CopySlice, Fill};
 pub use histogram::{Bins, Histogram, WeightedHistogram};
 pub use interp::{Interp, Radial, Table};
 pub use matrix::{Csr, Dense, Matrix};
 pub use movement::{Gather, Scatter};
-pub use points::{Deinterleave, Interleave, Transform};
+pub use points::{Deinterleave, Interleave, Transform, TransformInPlace};
 pub use product::Product;
 pub use radial_mean::{RadialMean, RingMeans, Rings, RingsBuilder};
 pub use reduce::Reduce;

@@ -1,11 +1,10 @@
-//! Filling, copying, and moving elements by index.
+//! Moving elements by index.
 
 use bytemuck::Pod;
 use onchip_core::{Region, ops};
 
-use super::InPlace;
 use super::call::{Call, finishers};
-use crate::{Device, Index, Outline, Result, Slice, SliceMut};
+use crate::{Device, IndexType, Result, Slice, SliceMut};
 
 /// Elements picked by index. See [`Device::gather`].
 #[derive(Debug)]
@@ -17,7 +16,7 @@ pub struct Gather<'a, T, I> {
     skipped: Option<Slice<'a, u32>>,
 }
 
-impl<'a, T: Pod, I: Index> Gather<'a, T, I> {
+impl<'a, T: Pod, I: IndexType> Gather<'a, T, I> {
     /// Adds the number of indices out of range to `counter`, a buffer of one element.
     pub fn count_skipped(self, counter: impl Into<SliceMut<'a, u32>>) -> Self {
         Self { skipped: Some(counter.into().0), ..self }
@@ -44,34 +43,21 @@ impl<'a, T: Pod, I: Index> Gather<'a, T, I> {
 #[derive(Debug)]
 #[must_use = "an operation does nothing until `run` is called"]
 pub struct Scatter<'a, T, I> {
+    call: Call<'a>,
     arguments: Gather<'a, T, I>,
-    output: Slice<'a, T>,
+    output: SliceMut<'a, T>,
 }
 
-impl<'a, T: Pod, I: Index> Scatter<'a, T, I> {
+impl<'a, T: Pod, I: IndexType> Scatter<'a, T, I> {
     /// Adds the number of indices out of range to `counter`, a buffer of one element.
     pub fn count_skipped(self, counter: impl Into<SliceMut<'a, u32>>) -> Self {
         Self { arguments: self.arguments.count_skipped(counter), ..self }
     }
 
-    /// Enqueues the operation.
-    ///
-    /// # Errors
-    /// An input without one element for each index, or a size past a limit.
-    pub fn run(self) -> Result<()> {
-        self.arguments.call.run(self.operation()?)
-    }
-
-    /// How the operation would run.
-    ///
-    /// # Errors
-    /// As [`Scatter::run`].
-    pub fn plan(&self) -> Result<Outline> {
-        self.arguments.call.plan(self.operation()?)
-    }
+    finishers!(in place);
 
     fn operation(&self) -> Result<ops::Scatter<'_>> {
-        let output = self.arguments.call.input("output", self.output)?;
+        let output = self.call.input("output", &self.output)?;
         Ok(ops::Scatter(self.arguments.operation(output)?.0))
     }
 }
@@ -89,7 +75,7 @@ impl Device {
     /// assert_eq!((picked.to_vec()?, skipped.item()?), (vec![30, 0, 10], 1));
     /// # Ok::<(), onchip::Error>(())
     /// ```
-    pub fn gather<'a, T: Pod, I: Index>(
+    pub fn gather<'a, T: Pod, I: IndexType>(
         &'a self,
         input: impl Into<Slice<'a, T>>,
         indices: impl Into<Slice<'a, I>>,
@@ -109,55 +95,13 @@ impl Device {
     /// assert_eq!(output.to_vec()?, [20, 0, 10]);
     /// # Ok::<(), onchip::Error>(())
     /// ```
-    pub fn scatter<'a, T: Pod, I: Index>(
+    pub fn scatter<'a, T: Pod, I: IndexType>(
         &'a self,
         input: impl Into<Slice<'a, T>>,
         indices: impl Into<Slice<'a, I>>,
         output: impl Into<SliceMut<'a, T>>,
     ) -> Scatter<'a, T, I> {
-        Scatter {
-            arguments: Gather { call: self.call("scatter"), ..self.gather(input, indices) },
-            output: output.into().0,
-        }
-    }
-
-    /// Sets every element to `value`, which has up to 16 4-byte words.
-    ///
-    /// ```
-    /// let device = onchip::Device::best()?;
-    /// let mut x = device.zeros(3)?;
-    /// device.fill(7, x.slice_mut(1..)?).run()?;
-    /// assert_eq!(x.to_vec()?, [0, 7, 7]);
-    /// # Ok::<(), onchip::Error>(())
-    /// ```
-    pub fn fill<'a, T: Pod>(&'a self, value: T, output: impl Into<SliceMut<'a, T>>) -> InPlace<'a> {
-        InPlace::new(self.call("fill"), |call| {
-            call.schedule(ops::Fill::new(bytemuck::bytes_of(&value), call.output("output", output)?))
-        })
-    }
-
-    /// Copies between two ranges of equal length on this device.
-    ///
-    /// ```
-    /// let device = onchip::Device::best()?;
-    /// let (input, mut output) = (device.upload(&[1, 2, 3])?, device.zeros(2)?);
-    /// device.copy(input.slice(1..)?, &mut output).run()?;
-    /// assert_eq!(output.to_vec()?, [2, 3]);
-    /// # Ok::<(), onchip::Error>(())
-    /// ```
-    pub fn copy<'a, T: Pod>(
-        &'a self,
-        input: impl Into<Slice<'a, T>>,
-        output: impl Into<SliceMut<'a, T>>,
-    ) -> InPlace<'a> {
-        InPlace::new(self.call("copy"), |call| {
-            let (input, output, bytes) =
-                (call.input("input", input)?, call.output("output", output)?, size_of::<T>() as u64);
-            let mut schedule = self.schedule("copy");
-            schedule.check_len("output", output, bytes, input.count(bytes))?;
-            schedule.describe("the backend's own copy; no scratch");
-            schedule.copy(input, output);
-            Ok(schedule)
-        })
+        let call = self.call("scatter");
+        Scatter { call, arguments: Gather { call, ..self.gather(input, indices) }, output: output.into() }
     }
 }

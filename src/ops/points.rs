@@ -2,7 +2,6 @@
 
 use onchip_core::{Region, ops};
 
-use super::InPlace;
 use super::call::{Call, finishers, unallocated};
 use crate::{Buffer, Device, Float, Outline, Result, Slice, SliceMut};
 
@@ -32,6 +31,23 @@ impl<T: Float> Transform<'_, T> {
 
     fn operation<'s>(&'s self, output: Region<'s>) -> Result<ops::Transform<'s>> {
         Ok(transform(self.matrix, Some(self.call.input("points", self.points)?), output))
+    }
+}
+
+/// An affine map that overwrites its points. See [`Device::transform_in_place`].
+#[derive(Debug)]
+#[must_use = "an operation does nothing until `run` is called"]
+pub struct TransformInPlace<'a, T> {
+    call: Call<'a>,
+    matrix: [[T; 4]; 3],
+    points: SliceMut<'a, [T; 3]>,
+}
+
+impl<T: Float> TransformInPlace<'_, T> {
+    finishers!(in place);
+
+    fn operation(&self) -> Result<ops::Transform<'_>> {
+        Ok(transform(self.matrix, None, self.call.input("points", &self.points)?))
     }
 }
 
@@ -71,6 +87,7 @@ impl<T: Float> Deinterleave<'_, T> {
     /// # Errors
     /// A size past a limit, or no memory for the results.
     pub fn run(self) -> Result<[Buffer<T>; 3]> {
+        self.call.check(self.unallocated()?)?;
         let plane = || self.call.allocate(self.points.len(), false);
         let [mut x, mut y, mut z] = [plane()?, plane()?, plane()?];
         self.run_into(&mut x, &mut y, &mut z)?;
@@ -99,7 +116,11 @@ impl<T: Float> Deinterleave<'_, T> {
     /// # Errors
     /// A size past a limit.
     pub fn plan(&self) -> Result<Outline> {
-        self.call.plan(self.operation([unallocated::<T>(self.points.len()); 3])?)
+        self.call.plan(self.unallocated()?)
+    }
+
+    fn unallocated(&self) -> Result<ops::Deinterleave<'_>> {
+        self.operation([unallocated::<T>(self.points.len()); 3])
     }
 
     fn operation<'s>(&'s self, planes: [Region<'s>; 3]) -> Result<ops::Deinterleave<'s>> {
@@ -141,10 +162,8 @@ impl Device {
         &'a self,
         matrix: [[T; 4]; 3],
         points: impl Into<SliceMut<'a, [T; 3]>>,
-    ) -> InPlace<'a> {
-        InPlace::new(self.call("transform"), |call| {
-            call.schedule(transform(matrix, None, call.output("points", points)?))
-        })
+    ) -> TransformInPlace<'a, T> {
+        TransformInPlace { call: self.call("transform_in_place"), matrix, points: points.into() }
     }
 
     /// Packs three arrays of equal length into points.

@@ -1,16 +1,18 @@
 //! Matrix-vector products and residuals.
 
-use onchip_core::ops::{self, Kernels, Operation, Update};
-use onchip_core::{Region, Schedule};
+use onchip_core::Region;
+use onchip_core::ops::{self, PlainProduct, Update};
 
 use super::call::{Call, finishers};
 use super::matrix::Storage;
-use super::{Csr, Dense, Matrix};
+use super::{Coefficient, Csr, Dense, Matrix};
 use crate::{Device, Float, Result, Slice};
 
-/// `y = alpha * A * x + beta * y`, for a dense or a sparse `A`.
+/// `y = alpha * A * x + beta * y`, for a dense or a sparse `A`. See [`Device::gemv`], [`Device::spmv`] and
+/// [`Device::residual`].
 ///
-/// If `beta` is 0, `y` is not read, and may hold NaN. If `alpha` is 0, neither `A` nor `x` is read.
+/// If `beta` is 0, `y` may hold anything, NaN included; if `alpha` is 0, so may `A` and `x`. A [`Coefficient`]
+/// on the device costs a workspace as large as `y`, and one or two passes over it.
 #[derive(Debug)]
 #[must_use = "an operation does nothing until `run` or `run_into` is called"]
 pub struct Product<'a, T> {
@@ -18,44 +20,23 @@ pub struct Product<'a, T> {
     a: Matrix<'a, T>,
     x: Slice<'a, T>,
     b: Option<Slice<'a, T>>,
-    alpha: f64,
-    beta: f64,
+    alpha: Coefficient<'a, T>,
+    beta: Coefficient<'a, T>,
 }
 
-enum Either<'a> {
-    Dense(ops::Gemv<'a>),
-    Sparse(ops::Spmv<'a>),
-}
-
-impl<'a> Operation<'a> for Either<'a> {
-    fn check(&self, schedule: &Schedule<'a>) -> Result<()> {
-        match self {
-            Self::Dense(gemv) => gemv.check(schedule),
-            Self::Sparse(spmv) => spmv.check(schedule),
-        }
-    }
-
-    fn dispatch(self, kernels: &dyn Kernels, schedule: &mut Schedule<'a>) -> Result<()> {
-        match self {
-            Self::Dense(gemv) => gemv.dispatch(kernels, schedule),
-            Self::Sparse(spmv) => spmv.dispatch(kernels, schedule),
-        }
-    }
-}
-
-impl<T: Float> Product<'_, T> {
+impl<'a, T: Float> Product<'a, T> {
     /// Sets the coefficient of `A * x`: by default 1, and -1 in a residual.
-    pub fn alpha(self, alpha: T) -> Self {
+    pub fn alpha(self, alpha: impl Into<Coefficient<'a, T>>) -> Self {
         Self { alpha: alpha.into(), ..self }
     }
 
     /// Sets the coefficient of the output's present contents, by default 0; or that of a residual's `b`,
     /// by default 1.
-    pub fn beta(self, beta: T) -> Self {
+    pub fn beta(self, beta: impl Into<Coefficient<'a, T>>) -> Self {
         Self { beta: beta.into(), ..self }
     }
 
-    finishers!(T, zeroed if |product: &Self| product.b.is_none() && product.beta != 0.0);
+    finishers!(T, zeroed if |product: &Self| product.b.is_none() && !product.beta.is_zero());
 
     fn output_len(&self) -> usize {
         match self.a.0 {
@@ -64,20 +45,21 @@ impl<T: Float> Product<'_, T> {
         }
     }
 
-    fn operation<'s>(&'s self, y: Region<'s>) -> Result<Either<'s>> {
-        let Self { call, alpha, beta, .. } = *self;
+    fn operation<'s>(&'s self, y: Region<'s>) -> Result<ops::Product<'s>> {
+        let call = self.call;
+        let (alpha, beta) = (self.alpha.resident(call)?, self.beta.resident(call)?);
         let update = Update {
             dtype: T::DTYPE,
-            alpha,
+            alpha: alpha.factor,
             x: call.input("x", self.x)?,
-            beta,
+            beta: beta.factor,
             b: call.optional("b", self.b)?,
             y,
         };
-        Ok(match self.a.0 {
+        let plain = match self.a.0 {
             Storage::Dense(Dense { data, stored, leading, transposed }) => {
                 let [rows, columns, leading] = [stored[0], stored[1], leading].map(|size| size as u64);
-                Either::Dense(ops::Gemv {
+                PlainProduct::Dense(ops::Gemv {
                     a: call.input("matrix", data)?,
                     rows,
                     columns,
@@ -86,20 +68,27 @@ impl<T: Float> Product<'_, T> {
                     update,
                 })
             }
-            Storage::Sparse(a) => Either::Sparse(ops::Spmv {
+            Storage::Sparse(a) => PlainProduct::Sparse(ops::Spmv {
                 offsets: call.input("matrix", &a.offsets)?,
                 columns: call.input("matrix", &a.indices)?,
                 values: call.input("matrix", &a.values)?,
                 width: a.columns() as u64,
                 update,
             }),
-        })
+        };
+        Ok(ops::Product { plain, alpha, beta })
     }
 }
 
 impl Device {
-    fn product<'a, T>(&'a self, name: &'static str, a: Matrix<'a, T>, x: Slice<'a, T>) -> Product<'a, T> {
-        Product { call: self.call(name), a, x, b: None, alpha: 1.0, beta: 0.0 }
+    fn product<'a, T: Float>(
+        &'a self,
+        name: &'static str,
+        a: Matrix<'a, T>,
+        x: Slice<'a, T>,
+    ) -> Product<'a, T> {
+        let [alpha, beta] = [1.0, 0.0].map(T::from_f64).map(Coefficient::from);
+        Product { call: self.call(name), a, x, b: None, alpha, beta }
     }
 
     /// The product of a dense matrix and a vector.
@@ -153,6 +142,7 @@ impl Device {
         x: impl Into<Slice<'a, T>>,
         b: impl Into<Slice<'a, T>>,
     ) -> Product<'a, T> {
-        Product { b: Some(b.into()), alpha: -1.0, beta: 1.0, ..self.product("residual", a.into(), x.into()) }
+        let residual = Product { b: Some(b.into()), ..self.product("residual", a.into(), x.into()) };
+        residual.alpha(T::from_f64(-1.0)).beta(T::from_f64(1.0))
     }
 }

@@ -109,6 +109,7 @@ impl<'a, T: Float> RadialMean<'a, T> {
     /// # Errors
     /// An image or weights of another size than the rings were made for.
     pub fn run(self) -> Result<RingMeans<T>> {
+        self.call.check(self.unallocated()?)?;
         let len = self.rings.count();
         let mut result =
             RingMeans { means: self.call.allocate(len, false)?, counts: self.call.allocate(len, false)? };
@@ -133,9 +134,11 @@ impl<'a, T: Float> RadialMean<'a, T> {
     /// # Errors
     /// As [`RadialMean::run`].
     pub fn plan(&self) -> Result<Outline> {
-        self.call.plan(
-            self.operation(unallocated::<T>(self.rings.count()), unallocated::<u32>(self.rings.count()))?,
-        )
+        self.call.plan(self.unallocated()?)
+    }
+
+    fn unallocated(&self) -> Result<ops::RadialMean<'_>> {
+        self.operation(unallocated::<T>(self.rings.count()), unallocated::<u32>(self.rings.count()))
     }
 
     fn operation<'s>(&'s self, means: Region<'s>, counts: Region<'s>) -> Result<ops::RadialMean<'s>> {

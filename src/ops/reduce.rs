@@ -105,7 +105,8 @@ impl Device {
         self.reduce("max", Reduction::Max, x.into())
     }
 
-    /// The index of the first [least](Device::min) value, from the start of `x` or of its row.
+    /// The index of the first [least](Device::min) value, from the start of `x` or of its row. It is a
+    /// `u64`, since `x` may have more than 2³² elements.
     ///
     /// ```
     /// let device = onchip::Device::best()?;
@@ -117,7 +118,7 @@ impl Device {
         self.reduce("argmin", Reduction::ArgMin, x.into())
     }
 
-    /// The index of the first [greatest](Device::max) value, from the start of `x` or of its row.
+    /// The index of the first [greatest](Device::max) value, counted as in [`Device::argmin`].
     ///
     /// ```
     /// let device = onchip::Device::best()?;

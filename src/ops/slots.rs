@@ -4,11 +4,12 @@ use bytemuck::{Pod, Zeroable};
 use onchip_core::{Region, ops};
 
 use super::call::{Call, unallocated};
-use crate::{Buffer, Device, Index, Outline, Result, Slice, SliceMut};
+use crate::{Buffer, Device, IndexType, Outline, Result, Slice, SliceMut};
 
 /// What found no slot.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
+#[non_exhaustive]
 pub struct Lost {
     /// The claims on cells that were full.
     pub dropped: u64,
@@ -45,7 +46,7 @@ pub struct ClaimSlots<'a, I> {
     wrap: bool,
 }
 
-impl<I: Index> ClaimSlots<'_, I> {
+impl<I: IndexType> ClaimSlots<'_, I> {
     /// Lets each item also claim the `radius` cells on each side of its own. The default is 0.
     pub fn radius(self, radius: usize) -> Self {
         Self { radius, ..self }
@@ -62,7 +63,7 @@ impl<I: Index> ClaimSlots<'_, I> {
     /// # Errors
     /// A size past a limit, or no memory for the results.
     pub fn run(self) -> Result<Slots> {
-        self.plan()?;
+        self.call.check(self.unallocated()?)?;
         let mut slots = Slots {
             items: self.call.allocate(self.cell_count * self.capacity, false)?,
             counts: self.call.allocate(self.cell_count, false)?,
@@ -95,9 +96,13 @@ impl<I: Index> ClaimSlots<'_, I> {
     /// # Errors
     /// A size past a limit.
     pub fn plan(&self) -> Result<Outline> {
+        self.call.plan(self.unallocated()?)
+    }
+
+    fn unallocated(&self) -> Result<ops::Slots<'_>> {
         let [items, counts] =
             [self.cell_count.saturating_mul(self.capacity), self.cell_count].map(unallocated::<u32>);
-        self.call.plan(self.operation([items, counts, unallocated::<Lost>(1)])?)
+        self.operation([items, counts, unallocated::<Lost>(1)])
     }
 
     fn operation<'s>(&'s self, [slots, counts, lost]: [Region<'s>; 3]) -> Result<ops::Slots<'s>> {
@@ -131,7 +136,7 @@ impl Device {
     /// assert_eq!((slots.counts.to_vec()?, slots.lost.item()?.dropped), (vec![0, 3, 1], 1));
     /// # Ok::<(), onchip::Error>(())
     /// ```
-    pub fn slots<'a, I: Index>(
+    pub fn slots<'a, I: IndexType>(
         &'a self,
         cells: impl Into<Slice<'a, I>>,
         cell_count: usize,

@@ -103,6 +103,6 @@ impl<T: Float> Operator<T> for &Csr<T> {
     }
 
     fn diagonal(&mut self, device: &Device, output: SliceMut<'_, T>) -> Result<()> {
-        device.copy(Csr::diagonal(self), output).run()
+        device.copy(&self.diagonal, output).run()
     }
 }

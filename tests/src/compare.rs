@@ -3,6 +3,7 @@
 use std::fmt::Debug;
 
 use bytemuck::Pod;
+use onchip::Number;
 
 /// Asserts that two arrays have the same bits.
 #[track_caller]
@@ -22,15 +23,10 @@ pub fn assert_same<T: Pod + Debug>(found: &[T], expected: &[T], what: &str) {
 
 /// Asserts that element `i` is within `tolerance(i)` of what is expected. NaN and infinities must match.
 #[track_caller]
-pub fn assert_close<T: Copy + Into<f64>>(
-    found: &[T],
-    expected: &[T],
-    tolerance: impl Fn(usize) -> f64,
-    what: &str,
-) {
+pub fn assert_close<T: Number>(found: &[T], expected: &[T], tolerance: impl Fn(usize) -> f64, what: &str) {
     assert_eq!(found.len(), expected.len(), "{what}: lengths differ");
     for (i, (&found, &expected)) in found.iter().zip(expected).enumerate() {
-        let (found, expected): (f64, f64) = (found.into(), expected.into());
+        let (found, expected) = (found.to_f64(), expected.to_f64());
         let close = if expected.is_finite() {
             (found - expected).abs() <= tolerance(i)
         } else {

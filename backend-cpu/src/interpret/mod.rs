@@ -42,7 +42,7 @@ pub(crate) trait Observer {
 /// `len` zeros, whose pages cost nothing until they are touched.
 pub(crate) fn zeroed<T: Zeroable>(len: u64) -> Result<Vec<T>> {
     let zeros = usize::try_from(len).ok().and_then(|len| bytemuck::try_zeroed_vec(len).ok());
-    zeros.ok_or(Error::OutOfMemory { bytes: len.saturating_mul(size_of::<T>() as u64) })
+    zeros.ok_or(Error::out_of_memory(len.saturating_mul(size_of::<T>() as u64)))
 }
 
 /// The position in `extent` of a linear index.

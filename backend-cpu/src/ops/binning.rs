@@ -12,11 +12,11 @@ fn bin_finder<T: Number>(bins: &Bins<'_>) -> impl Fn(T) -> Option<usize> + Sync 
     let Bins { low, high, .. } = *bins;
     let count = bins.count as usize;
     let step = (high - low) / count as f64;
-    let rounded = |edge: f64| if T::DTYPE.is_float() { T::from_f64(edge).into() } else { edge };
+    let rounded = |edge: f64| if T::DTYPE.is_float() { T::from_f64(edge).to_f64() } else { edge };
     let edge = move |i: usize| rounded(low + i as f64 * step);
     let inside = rounded(low)..=rounded(high);
     move |sample| {
-        let x: f64 = sample.into();
+        let x: f64 = sample.to_f64();
         inside.contains(&x).then(|| {
             let mut bin = (((x - low) / step) as usize).min(count - 1);
             while x < edge(bin) {

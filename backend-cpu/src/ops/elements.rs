@@ -113,7 +113,7 @@ impl Run for Elementwise<'_> {
     }
 }
 
-fn evaluate<T: Float>(coefficient: &Coefficient<'_>) -> Result<f64> {
+pub(super) fn evaluate<T: Float>(coefficient: &Coefficient<'_>) -> Result<f64> {
     let part = |part: Option<Region<'_>>| part.map_or(Ok(1.0), |scalar| Ok(read::<T>(scalar)?[0].into()));
     let (numerator, denominator): (f64, f64) = (part(coefficient.numerator)?, part(coefficient.denominator)?);
     let value: f64 = T::from_f64(coefficient.factor * (numerator / denominator)).into();

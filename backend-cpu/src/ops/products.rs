@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use onchip_core::ops::{Gemv, Spmv, Update};
+use onchip_core::ops::{Gemv, PlainProduct, Product, Spmv, Update};
 use onchip_core::{Float, Result};
 use rayon::prelude::*;
 
+use super::elements::evaluate;
 use super::sums::{pairwise, sum_pairs};
 use super::{GRAIN, Run, read, with_float, write};
 
@@ -25,6 +26,20 @@ fn update<T: Float>(update: &Update<'_>, work: usize, product: impl Fn(usize) ->
         },
     );
     Ok(())
+}
+
+impl Run for Product<'_> {
+    fn run(&self) -> Result<()> {
+        with_float!(self.plain.update().dtype, product(self))
+    }
+}
+
+fn product<T: Float>(op: &Product<'_>) -> Result<()> {
+    let (alpha, beta) = (evaluate::<T>(&op.alpha)?, evaluate::<T>(&op.beta)?);
+    match op.plain.with_update(Update { alpha, beta, ..op.plain.update() }) {
+        PlainProduct::Dense(dense) => dense.run(),
+        PlainProduct::Sparse(sparse) => sparse.run(),
+    }
 }
 
 impl Run for Gemv<'_> {

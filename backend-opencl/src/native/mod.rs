@@ -203,6 +203,12 @@ fn type_name(element: &ElementType) -> &str {
         ("vec2f", _) => "float2",
         ("vec3f", _) => "float3",
         ("vec4f", _) => "float4",
+        ("vec2i", _) => "int2",
+        ("vec3i", _) => "int3",
+        ("vec4i", _) => "int4",
+        ("vec2u", _) => "uint2",
+        ("vec3u", _) => "uint3",
+        ("vec4u", _) => "uint4",
         ("float3", 12) => "onchip_float3",
         ("int3", 12) => "onchip_int3",
         ("uint3", 12) => "onchip_uint3",
@@ -217,11 +223,11 @@ fn declare(array: &Placement, plan: &Plan, index: usize) -> String {
     let (ty, bytes, align) = (type_name(scratch.element()), scratch.element().bytes(), scratch.align());
     let address = match array.space() {
         Space::OnChip => format!("(__local uchar*)onchip_block + onchip_offset_{index}"),
-        Space::Global if plan.spills() => {
+        _ if plan.spills() => {
             format!("onchip_spill + onchip_slice() * onchip_stride + onchip_offset_{index}")
         }
         // The array is empty.
-        Space::Global => "0".into(),
+        _ => "0".into(),
     };
     let inner: String = scratch.dimensions().skip(1).map(|len| format!("[{len}]")).collect();
     format!(

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use onchip::{DType, Index};
+use onchip::{DType, IndexType};
 
 use super::Outcome;
 use crate::array::{Array, Element, checked_size};
@@ -38,7 +38,7 @@ impl Slots {
         }
     }
 
-    fn typed<I: Element + Index>(self, input: Input, context: &mut Context) -> Result<Outcome> {
+    fn typed<I: Element + IndexType>(self, input: Input, context: &mut Context) -> Result<Outcome> {
         let (output, device) = (context.output(None)?, context.device()?);
         let cells = context.read::<I>(input)?.into_vector()?;
         if i32::try_from(cells.values.len()).is_err() {

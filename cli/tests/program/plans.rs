@@ -33,6 +33,31 @@ fn plan_places_each_array() {
 }
 
 #[test]
+fn types_are_spelt_as_in_rust_c_or_wgsl() {
+    let folder = Folder::with(&[]);
+    for (ty, bytes) in [
+        ("u16", 2),
+        ("float", 4),
+        ("unsigned", 4),
+        ("atomic<u32>", 4),
+        ("double", 8),
+        ("uint3", 12),
+        ("vec2i", 8),
+        ("vec3<f32>", 16),
+        ("vec4u", 16),
+    ] {
+        assert_eq!(
+            folder.json(&format!("plan --array a:{ty}:10 --json"))["arrays"][0]["bytes"],
+            10 * bytes,
+            "{ty}"
+        );
+    }
+    for ty in ["long", "vec5f", "vec4<f64>", "vec4<32>"] {
+        folder.refuses(&format!("plan --array a:{ty}:10"), &format!("unknown element type `{ty}`"));
+    }
+}
+
+#[test]
 fn flags_change_the_plan() {
     let folder = Folder::with(&[]);
     for (flags, space) in [

@@ -40,16 +40,16 @@ impl<'a> Bins<'a> {
         let exact = axis::even_edges(NAME, low, high, count)?;
         if T::DTYPE.is_float() {
             let edges: Vec<T> = exact.map(T::from_f64).collect();
-            axis::check_increasing(NAME, "edge", T::DTYPE, edges.iter().map(|&edge| edge.into()))?;
+            axis::check_increasing(NAME, "edge", T::DTYPE, edges.iter().map(|&edge| edge.to_f64()))?;
             return Ok((Axis::measure(&edges), edges));
         }
         axis::check_increasing(NAME, "edge", DType::F64, exact.clone())?;
         let (first, last) = (T::from_f64(low.ceil()), T::from_f64(high.floor()));
-        if first.into() > high || last.into() < low {
+        if first.to_f64() > high || last.to_f64() < low {
             let edges = vec![T::from_f64(1.0), T::from_f64(0.0)];
             return Ok((Axis::measure(&edges), edges));
         }
-        let reached = exact.take(count as usize).take_while(|&edge| edge <= last.into());
+        let reached = exact.take(count as usize).take_while(|&edge| edge <= last.to_f64());
         let edges: Vec<T> = reached.map(|edge| T::from_f64(edge.ceil())).chain([last]).collect();
         Ok((Axis::measure(&edges), edges))
     }

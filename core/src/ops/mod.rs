@@ -14,6 +14,7 @@ mod gemv;
 mod histogram;
 mod interp;
 mod points;
+mod product;
 mod radial_mean;
 mod radix;
 mod reduce;
@@ -35,6 +36,7 @@ pub use gemv::{Gemv, Update};
 pub use histogram::{Bins, Histogram, WeightedHistogram};
 pub use interp::{Interp, Radial};
 pub use points::{Deinterleave, Interleave, Transform};
+pub use product::{PlainProduct, Product};
 pub use radial_mean::{RadialMean, RingGeometry};
 pub use reduce::{Reduce, Reduction};
 pub use scan::Scan;
@@ -70,6 +72,7 @@ macro_rules! with_operations {
             interleave: Interleave,
             interp: Interp,
             points_to_cells: PointsToCells,
+            product: Product,
             radial: Radial,
             radial_mean: RadialMean,
             reduce: Reduce,

@@ -39,7 +39,7 @@ impl<'a, T: Float> HostCsr<'a, T> {
         let entries = values.len();
         check_size(rows, width, entries)?;
         Error::check_len(NAME, "offsets", offsets.len() as u64, rows as u64 + 1)?;
-        Error::check_len(NAME, "columns", columns.len() as u64, entries as u64)?;
+        Error::check_len(NAME, "indices", columns.len() as u64, entries as u64)?;
         let invalid = |row: usize, why: String| Err(Error::invalid(NAME, format!("row {row} {why}")));
         if offsets[0] != 0 {
             return invalid(0, format!("starts at offset {}, not at 0", offsets[0]));

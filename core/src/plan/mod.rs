@@ -1,5 +1,6 @@
 //! The planner, and the plans that it makes.
 
+mod element;
 mod planner;
 mod reason;
 mod scratch;
@@ -9,9 +10,10 @@ mod waves;
 
 use std::fmt;
 
+pub use element::ElementType;
 pub use planner::{Planner, Policy};
 pub use reason::Reason;
-pub use scratch::{ElementType, Scratch, Space};
+pub use scratch::{Scratch, Space};
 
 use crate::{Error, Result};
 

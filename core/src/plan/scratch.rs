@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::str::FromStr;
 
-use crate::{DType, Error, Result};
+use super::ElementType;
+use crate::{Error, Result};
 
 /// Where a scratch array lives.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Space {
     /// CUDA's shared, OpenCL's local and WGSL's workgroup memory.
     OnChip,
@@ -21,100 +22,6 @@ impl fmt::Display for Space {
             Self::OnChip => "on-chip",
             Self::Global => "global",
         })
-    }
-}
-
-/// The element type of a scratch array.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct ElementType {
-    name: Cow<'static, str>,
-    bytes: u64,
-    align: u64,
-}
-
-macro_rules! scalar_types {
-    ($($constant:ident $ty:ident)*) => {
-        impl ElementType {
-            $(
-                #[doc = concat!("`", stringify!($ty), "`")]
-                pub const $constant: Self = Self::fixed(stringify!($ty), size_of::<$ty>() as u64, size_of::<$ty>() as u64);
-            )*
-            const SCALARS: &[Self] = &[$(Self::$constant),*];
-        }
-    };
-}
-
-scalar_types!(F32 f32 F64 f64 U8 u8 I8 i8 U16 u16 I16 i16 U32 u32 I32 i32 U64 u64 I64 i64);
-
-impl ElementType {
-    /// Types that parse by name besides the scalars: CUDA's vectors, and WGSL's.
-    const VECTORS: &[Self] = &[
-        Self::fixed("f16", 2, 2),
-        Self::fixed("float2", 8, 8),
-        Self::fixed("float3", 12, 4),
-        Self::fixed("float4", 16, 16),
-        Self::fixed("int2", 8, 8),
-        Self::fixed("int3", 12, 4),
-        Self::fixed("int4", 16, 16),
-        Self::fixed("uint2", 8, 8),
-        Self::fixed("uint3", 12, 4),
-        Self::fixed("uint4", 16, 16),
-        Self::fixed("double2", 16, 16),
-        Self::fixed("double3", 24, 8),
-        Self::fixed("vec2f", 8, 8),
-        Self::fixed("vec3f", 16, 16),
-        Self::fixed("vec4f", 16, 16),
-    ];
-
-    const fn fixed(name: &'static str, bytes: u64, align: u64) -> Self {
-        Self { name: Cow::Borrowed(name), bytes, align }
-    }
-
-    /// Any plain type, under the name that the kernel's language has for it.
-    ///
-    /// A native kernel fails to compile if the type has another size or needs more alignment.
-    pub fn new(name: impl Into<Cow<'static, str>>, bytes: u64, align: u64) -> Self {
-        Self { name: name.into(), bytes, align }
-    }
-
-    /// The type's name.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// The distance between two elements.
-    pub fn bytes(&self) -> u64 {
-        self.bytes
-    }
-
-    /// The alignment in bytes.
-    pub fn align(&self) -> u64 {
-        self.align
-    }
-}
-
-impl From<DType> for ElementType {
-    fn from(dtype: DType) -> Self {
-        Self::fixed(dtype.name(), dtype.bytes(), dtype.bytes())
-    }
-}
-
-impl FromStr for ElementType {
-    type Err = Error;
-
-    /// Parses a Rust scalar (`f32`), a CUDA vector (`float3`) or a WGSL vector (`vec4f`).
-    fn from_str(name: &str) -> Result<Self> {
-        let known = || Self::SCALARS.iter().chain(Self::VECTORS);
-        known().find(|ty| ty.name == name).cloned().ok_or_else(|| {
-            let names = known().map(Self::name).collect::<Vec<_>>().join(", ");
-            Error::invalid("plan", format!("unknown element type `{name}`; known types are {names}"))
-        })
-    }
-}
-
-impl fmt::Display for ElementType {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.name)
     }
 }
 
@@ -143,7 +50,7 @@ impl Scratch {
     /// A single value.
     pub fn value(name: impl Into<Cow<'static, str>>, element: impl Into<ElementType>) -> Self {
         let element = element.into();
-        let align = element.align;
+        let align = element.align();
         Self { name: name.into(), element, len: None, inner: Vec::new(), align, priority: 0, pin: None }
     }
 
@@ -194,7 +101,7 @@ impl Scratch {
 
     /// The alignment in bytes.
     pub fn align(&self) -> u64 {
-        self.align.max(self.element.align)
+        self.align.max(self.element.align())
     }
 
     /// The priority.
@@ -213,7 +120,7 @@ impl Scratch {
         if self.name.is_empty() {
             return Err(Error::invalid("plan", "a scratch array has no name"));
         }
-        for align in [self.align, self.element.align] {
+        for align in [self.align, self.element.align()] {
             if !align.is_power_of_two() || align > Self::MAX_ALIGN {
                 let most = Self::MAX_ALIGN;
                 return Err(invalid(format!(
@@ -221,7 +128,7 @@ impl Scratch {
                 )));
             }
         }
-        let ElementType { bytes, align, .. } = self.element;
+        let (bytes, align) = (self.element.bytes(), self.element.align());
         if bytes == 0 || !bytes.is_multiple_of(align) {
             return Err(invalid(format!(
                 "has elements of {bytes} bytes, not a positive multiple of {align}"

@@ -43,6 +43,19 @@ struct Specialized {
 ///
 /// Its `var<workgroup>` variables may have any size. It belongs to no device: each device compiles it on
 /// first use, once for each placement. Clones are cheap.
+///
+/// ```
+/// # use onchip_core::wgsl::Kernel;
+/// let source = "
+///     override N: u32;
+///     var<workgroup> row: array<f32, N>;
+///
+///     @compute @workgroup_size(64)
+///     fn main(@builtin(local_invocation_index) thread: u32) { row[thread] = 1.0; }";
+/// let kernel = Kernel::wgsl(source).set("N", 100_000).build()?;
+/// assert_eq!((kernel.threads(), kernel.scratch()[0].name()), ([64, 1, 1], "row"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Kernel(Arc<Specialized>);
 

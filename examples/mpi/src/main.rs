@@ -87,7 +87,7 @@ impl Operator<f64> for RowBlock<'_> {
 
     fn all_reduce(&mut self, _: &Device, mut sums: SliceMut<'_, f64>) -> Result<()> {
         let mut totals = vec![0.0; sums.len()];
-        self.world.all_reduce_into(&Slice::from(&sums).to_vec()?, &mut totals, SystemOperation::sum());
+        self.world.all_reduce_into(&sums.to_vec()?, &mut totals, SystemOperation::sum());
         sums.write(&totals)
     }
 }

@@ -65,6 +65,7 @@ fn launches_are_checked(rig: &Rig) -> Outcome {
     assert_refused(run(one, one, |launch| launch.value(2.0f64)), &["4 bytes as parameter 2", "8 bytes"]);
     assert_refused(run(one, [1, 1, 65].into(), right), &["65 threads along z"]);
     assert_refused(run([1, 65_536].into(), one, right), &["65536 groups along y"]);
+    assert_refused(run(one, (-32).into(), right), &["-32 threads"]);
     assert_eq!(run(0.into(), one, right)?, 1.0);
     assert_eq!(run(one, one, right)?, 2.0);
     Ok(())

@@ -51,9 +51,9 @@ fn buffers_are_lent_to_cudarc(rig: &Rig) -> Outcome {
 fn cudarc_refusals(rig: &Rig) -> Outcome {
     let stream = interop::stream(&rig.device)?;
     assert_refused(interop::device(stream.context().per_thread_stream()), &["per-thread stream"]);
-    assert_refused(interop::stream(&rig.oracle), &["does not support cudarc"]);
-    assert_refused(interop::view(&rig.oracle.upload(&[1u32])?), &["does not support cudarc"]);
-    assert_refused(interop::borrow(&rig.oracle, &stream.clone_htod(&[1u32])?), &["does not support cudarc"]);
+    assert_refused(interop::stream(&rig.oracle), &["is not a CUDA device"]);
+    assert_refused(interop::view(&rig.oracle.upload(&[1u32])?), &["is not a CUDA device"]);
+    assert_refused(interop::borrow(&rig.oracle, &stream.clone_htod(&[1u32])?), &["is not a CUDA device"]);
     Ok(())
 }
 
@@ -71,7 +71,7 @@ fn a_plan_alone_is_enough(rig: &Rig) -> Outcome {
             __syncthreads();
             out[group * {LEN} + i] = a[{LEN} - 1 - i] + b[{LEN} - 1 - i];
         }}",
-        interop::declarations(&plan)?
+        onchip::emit::cuda_declarations(&plan)?
     );
     let stream = interop::stream(&rig.device)?;
     let function = stream.context().load_module(cudarc::nvrtc::compile_ptx(source)?)?.load_function("own")?;

@@ -35,6 +35,10 @@ fn transfers_start_at_any_element(rig: &Rig) -> Outcome {
     assert_refused(buffer.write(&[1]), &["1 elements, expected 1000"]);
     assert_refused(buffer.item(), &["1000 elements, expected 1"]);
     assert_refused(rig.device.zeros::<()>(1), &["size zero"]);
+
+    let pairs = buffer.cast::<[u32; 2]>()?;
+    assert_eq!((pairs.len(), pairs.slice(1..2)?.item()?), (500, [8, 3]));
+    assert_refused(pairs.cast::<[u32; 3]>(), &["4000 bytes", "[u32; 3]"]);
     Ok(())
 }
 
@@ -43,15 +47,19 @@ fn refusals_name_the_cause_and_write_nothing(rig: &Rig) -> Outcome {
     let (ours, theirs) = (device.upload(&[1.0f32, 2.0])?, other.upload(&[1.0f32, 2.0])?);
     let mut output = device.upload(&[9.0])?;
     let wrong = device.dot(&ours, &theirs).run_into(&mut output);
-    assert_eq!(wrong, Err(Error::WrongDevice { operation: "dot", argument: "y".into() }));
+    assert!(matches!(wrong, Err(Error::WrongDevice { operation: "dot", argument, .. }) if argument == "y"));
     assert_refused(other.sum(&theirs).run_into(&mut output), &["`output` belongs to another device"]);
     assert_refused(
         device.interp(&Table::even(&other, 0.0, 1.0, &[1.0])?, &ours).run(),
         &["`table` belongs to another"],
     );
     let short = device.sum(&ours).rows(2).run_into(&mut output);
-    assert_eq!(short, Err(Error::Shape { operation: "sum", argument: "output", expected: 2, found: 1 }));
+    let Err(Error::Shape { operation, argument, expected, found, .. }) = short else { panic!("{short:?}") };
+    assert_eq!((operation, &*argument, expected, found), ("sum", "output", 2, 1));
     assert_eq!(output.item()?, 9.0);
+    let allocations = other.stats().allocations;
+    assert_refused(other.sum(&theirs).rows(1 << 30).run(), &["2 elements do not make"]);
+    assert_eq!(other.stats().allocations, allocations);
     assert_eq!(device.sum(&ours).run()?.item()?, 3.0);
     Ok(())
 }
@@ -88,6 +96,7 @@ fn a_warm_call_is_free(rig: &Rig) -> Outcome {
                 .residual(Dense::new(x.slice(..9000)?, 30, 300)?, vector, x.slice(..30)?)
                 .run_into(floats.slice_mut(..30)?)?;
             device.spmv(&csr, vector).run_into(floats.slice_mut(..300)?)?;
+            device.spmv(&csr, vector).alpha(x.slice(..1)?).run_into(floats.slice_mut(..300)?)?;
             device.axpby(x.slice(..1)?, part, 1.0, floats.slice_mut(..len)?).run()?;
             device.slots(&cells, 300, 8).radius(1).run_into(
                 &mut slots.items,

@@ -58,7 +58,9 @@ fn arguments(rig: &Rig) -> Outcome {
 }
 
 fn out_of_memory(rig: &Rig) -> Outcome {
-    assert_eq!(rig.device.zeros::<u8>(1 << 46).err(), Some(Error::OutOfMemory { bytes: 1 << 46 }));
+    assert!(
+        matches!(rig.device.zeros::<u8>(1 << 46), Err(Error::OutOfMemory { bytes, .. }) if bytes == 1 << 46)
+    );
     assert_eq!(rig.device.upload(&[7u8, 8, 9])?.to_vec()?, [7, 8, 9]);
     Ok(())
 }

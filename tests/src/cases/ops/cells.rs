@@ -1,5 +1,5 @@
 use onchip::ops::{CellGrid, CellList};
-use onchip::{Float, Index};
+use onchip::{Float, IndexType, Number};
 
 use super::{Case, INF, NAN, neighbour, of};
 use crate::compare::{assert_refused, assert_same};
@@ -93,7 +93,7 @@ fn grids_agree_with_the_oracle<T: Float>(rig: &Rig) -> Outcome {
     check_grid::<T, 3>(rig, [-7.7, 0.0, -1e-3], [-0.1, 51.3, 1e-3], [13, 43, 10], [true, true, false])
 }
 
-fn cell_lists<I: Index>(rig: &Rig) -> Outcome {
+fn cell_lists<I: IndexType + Number>(rig: &Rig) -> Outcome {
     let more = [(4096, 256), (40_000, 4096), (30_001, 1 << 20)];
     for (items, count) in rig.sizes(&[(0, 5), (9, 0), (1, 1), (4097, 255), (5000, 300), (700, 70_000)], &more)
     {

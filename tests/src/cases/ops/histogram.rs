@@ -30,7 +30,7 @@ fn occupied(counts: Vec<u32>) -> Vec<usize> {
 
 fn edges<T: Number>(count: usize, low: f64, high: f64) -> Vec<f64> {
     let exact = (0..count).map(|i| low + i as f64 * ((high - low) / count as f64)).chain([high]);
-    exact.map(|edge| if T::DTYPE.is_float() { T::from_f64(edge).into() } else { edge }).collect()
+    exact.map(|edge| if T::DTYPE.is_float() { T::from_f64(edge).to_f64() } else { edge }).collect()
 }
 
 fn bin_of(edges: &[f64], x: f64) -> Option<usize> {
@@ -47,7 +47,7 @@ fn check<T: Number>(rig: &Rig, len: usize, count: usize, low: f64, high: f64) ->
         _ => T::from_f64(low + (rng.f64() * 1.2 - 0.1) * (high - low)),
     });
     let mut expected = vec![0; count];
-    samples.iter().filter_map(|&x| bin_of(&edges, x.into())).for_each(|bin| expected[bin] += 1);
+    samples.iter().filter_map(|&x| bin_of(&edges, x.to_f64())).for_each(|bin| expected[bin] += 1);
     assert_same(
         &counts(rig, &samples, count, low, high)?,
         &expected,
@@ -112,7 +112,7 @@ fn weights<W: Float>(rig: &Rig) -> Outcome {
         let (samples, weights) = (noise::<f32>(rig, len), noise::<W>(rig, len));
         let (edges, mut members) = (edges::<f32>(count, -0.5, 0.9), vec![Vec::new(); count]);
         for (&x, &weight) in samples.iter().zip(&weights) {
-            bin_of(&edges, x.into()).into_iter().for_each(|bin| members[bin].push(weight.into()));
+            bin_of(&edges, x.to_f64()).into_iter().for_each(|bin| members[bin].push(weight.into()));
         }
         let (bins, samples, weights) =
             (Bins::new(&rig.device, count, -0.5..=0.9)?, rig.guarded(&samples)?, rig.guarded(&weights)?);

@@ -84,7 +84,7 @@ fn of<T: Number>(numbers: &[f64]) -> Vec<T> {
 }
 
 fn widened<T: Number>(numbers: &[T]) -> Vec<f64> {
-    numbers.iter().map(|&x| x.into()).collect()
+    numbers.iter().map(|&x| x.to_f64()).collect()
 }
 
 /// Floats from -1 to 1, or integers over their whole range.
@@ -130,7 +130,7 @@ fn assert_values<T: Number>(found: &[T], expected: &[f64], what: &str) {
 
 /// The value of `T` next to `x`, upwards if `step` is positive and downwards if it is negative.
 fn neighbour<T: Number>(x: T, step: i32) -> T {
-    let x: f64 = x.into();
+    let x: f64 = x.to_f64();
     T::from_f64(match (T::DTYPE, step.signum()) {
         (DType::F32, 1) => (x as f32).next_up().into(),
         (DType::F32, -1) => (x as f32).next_down().into(),

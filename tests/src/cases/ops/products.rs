@@ -1,5 +1,5 @@
 use onchip::Float;
-use onchip::ops::{Csr, Dense};
+use onchip::ops::{Coefficient, Csr, Dense};
 
 use super::{Case, INF, NAN, assert_sums, assert_values, exact_sum, marked, noise, of, widened};
 use crate::compare::assert_refused;
@@ -9,6 +9,7 @@ pub fn cases() -> Vec<Vec<Case>> {
     vec![
         typed!(dense: f32 f64),
         typed!(zero_coefficients_read_nothing: f32 f64),
+        typed!(coefficients_on_the_device: f32 f64),
         typed!(sparse: f32 f64),
         marked(typed!(one_very_long_row: f32), Case::heavy),
         typed!(bad_matrices_are_refused: f32),
@@ -77,6 +78,49 @@ fn zero_coefficients_read_nothing<T: Float>(rig: &Rig) -> Outcome {
     Ok(())
 }
 
+fn coefficients_on_the_device<T: Float>(rig: &Rig) -> Outcome {
+    let (device, scalars) = (&rig.device, rig.guarded(&of::<T>(&[3.0, -4.0, 0.0]))?);
+    let scalar = |i| scalars.input().slice(i..=i);
+    let (three, minus_four, zero) = (scalar(0)?, scalar(1)?, scalar(2)?);
+    let (data, x) =
+        (rig.guarded(&of::<T>(&[1.0, 2.0, 0.0, 3.0, 4.0, 0.0]))?, rig.guarded(&of::<T>(&[1.0, 10.0]))?);
+    let dense = Dense::new(data.input(), 3, 2)?;
+    let sparse = Csr::new(device, 3, 2, &[0, 2, 3, 4], &[0, 1, 1, 0], &of::<T>(&[1.0, 2.0, 3.0, 4.0]))?;
+    let (sound, spoilt) = (of::<T>(&[1.0, 2.0, 3.0]), of::<T>(&[NAN, INF, NAN]));
+    let nan = rig.guarded(&spoilt[..2])?;
+    let two = Coefficient::from(T::from_f64(2.0));
+    // `A * x` is [21, 30, 4].
+    let cases: [(Coefficient<'_, T>, _, Coefficient<'_, T>, _, _); 4] = [
+        (three.into(), &x, two, &sound, [65.0, 94.0, 18.0]),
+        (two, &x, -Coefficient::ratio(three, minus_four), &sound, [42.75, 61.5, 10.25]),
+        (three.into(), &x, zero.into(), &spoilt, [63.0, 90.0, 12.0]),
+        (Coefficient::ratio(zero, zero), &nan, minus_four.into(), &sound, [-4.0, -8.0, -12.0]),
+    ];
+    for (alpha, x, beta, b, expected) in cases {
+        for product in [device.gemv(dense, x.input()), device.spmv(&sparse, x.input())] {
+            let mut y = rig.guarded(b)?;
+            product.alpha(alpha).beta(beta).run_into(y.output())?;
+            assert_values(&y.read()?, &expected, "product");
+        }
+        let b = rig.guarded(b)?;
+        let residual = device.residual(dense, x.input(), b.input()).alpha(alpha).beta(beta);
+        assert_values(&computed!(rig, 3, residual), &expected, "residual");
+    }
+    assert_values(
+        &device.spmv(&sparse, x.input()).beta(three).run()?.to_vec()?,
+        &[21.0, 30.0, 4.0],
+        "a new output",
+    );
+    assert!(
+        device.gemv(Dense::new(data.input().slice(..0)?, 0, 2)?, x.input()).alpha(three).run()?.is_empty()
+    );
+    assert_refused(
+        device.gemv(dense, x.input()).alpha(x.input()).run(),
+        &["gemv", "`coefficient` has 2 elements"],
+    );
+    Ok(())
+}
+
 fn check_sparse<T: Float>(rig: &Rig, lengths: &[usize], what: &str) -> Outcome {
     let (rows, columns) = (lengths.len(), 97);
     let ends = lengths.iter().scan(0, |end, &len| Some(*end + len as u32).inspect(|&next| *end = next));
@@ -131,6 +175,7 @@ fn bad_matrices_are_refused<T: Float>(rig: &Rig) -> Outcome {
     assert_refused(csr(&[1, 1, 2, 3], &[0, 1, 2]), &["row 0"]);
     assert_refused(csr(&[0, 1, 2, 2], &[0, 1, 2]), &["row 2", "3 entries"]);
     assert_refused(csr(&[0, 1, 2, 3], &[0, 1, 4]), &["row 2", "column 4"]);
+    assert_refused(csr(&[0, 1, 2, 3], &[0, 1]), &["`indices` has 2 elements, expected 3"]);
     assert_refused(csr(&[0, 3], &[0, 1, 2]), &["`offsets` has 2 elements, expected 4"]);
     assert_refused(
         Csr::from_triplets(device, 2, 2, [(0, 0, values[0]), (2, 0, values[0])]),

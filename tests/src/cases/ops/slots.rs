@@ -1,5 +1,5 @@
-use onchip::Index;
-use onchip::ops::{Lost, Slots};
+use onchip::ops::Slots;
+use onchip::{IndexType, Number};
 
 use super::{Case, of};
 use crate::compare::{assert_refused, assert_same};
@@ -14,28 +14,29 @@ const NONE: u32 = Slots::EMPTY;
 /// The number of cells, the capacity, the radius, and whether to wrap.
 type Grid = (usize, usize, usize, bool);
 
-fn claim<I: Index>(
+/// The slots, the counts, and the numbers of dropped claims and of items off the grid.
+fn claim<I: IndexType>(
     rig: &Rig,
     cells: &[I],
     (count, capacity, radius, wrap): Grid,
-) -> Outcome<(Vec<u32>, Vec<u32>, Lost)> {
+) -> Outcome<(Vec<u32>, Vec<u32>, [u64; 2])> {
     let cells = rig.guarded(cells)?;
     let call = rig.device.slots(cells.input(), count, capacity).radius(radius).wrap(wrap);
     let (mut items, mut counts, mut lost) =
         (rig.poisoned(count * capacity)?, rig.poisoned(count)?, rig.poisoned(1)?);
     rig.assert_placed(&call.plan()?);
     call.run_into(items.output(), counts.output(), lost.output())?;
-    Ok((items.read()?, counts.read()?, lost.read()?[0]))
+    let lost = lost.read()?[0];
+    Ok((items.read()?, counts.read()?, [lost.dropped, lost.off_grid]))
 }
 
-fn literal<I: Index>(rig: &Rig) -> Outcome {
+fn literal<I: IndexType + Number>(rig: &Rig) -> Outcome {
     let cells = of::<I>(&[1.0, 1.0, 3.0, 1.0]);
-    let full =
-        (vec![NONE, NONE, 0, 1, NONE, NONE, 2, NONE], vec![0, 3, 0, 1], Lost { dropped: 1, off_grid: 0 });
+    let full = (vec![NONE, NONE, 0, 1, NONE, NONE, 2, NONE], vec![0, 3, 0, 1], [1, 0]);
     assert_eq!(claim(rig, &cells, (4, 2, 0, false))?, full);
     let near = [[0, 1, 3, NONE], [0, 1, 3, NONE], [0, 1, 2, 3], [2, NONE, NONE, NONE]].concat();
-    assert_eq!(claim(rig, &cells, (4, 4, 1, false))?, (near, vec![3, 3, 4, 1], Lost::default()));
-    let outside = (vec![1, 1], vec![1, 1], Lost { dropped: 0, off_grid: 2 });
+    assert_eq!(claim(rig, &cells, (4, 4, 1, false))?, (near, vec![3, 3, 4, 1], [0, 0]));
+    let outside = (vec![1, 1], vec![1, 1], [0, 2]);
     assert_eq!(claim(rig, &of::<I>(&[-1.0, 0.0, 2.0]), (2, 1, 5, true))?, outside);
     assert_refused(
         rig.device.slots(&rig.device.upload(&cells)?, 1 << 20, 1 << 20).run(),
@@ -44,7 +45,7 @@ fn literal<I: Index>(rig: &Rig) -> Outcome {
     Ok(())
 }
 
-fn clipped_and_wrapped<I: Index>(rig: &Rig) -> Outcome {
+fn clipped_and_wrapped<I: IndexType + Number>(rig: &Rig) -> Outcome {
     // Items, cells, capacity and radius.
     let small = [
         (0, 3, 2, 1),
@@ -85,7 +86,7 @@ fn clipped_and_wrapped<I: Index>(rig: &Rig) -> Outcome {
             let found = claim(rig, bytemuck::cast_slice::<u32, I>(&cells), (count, capacity, radius, wrap))?;
             assert_same(&found.0, &claims.iter().flat_map(slots).collect::<Vec<_>>(), &what);
             assert_same(&found.1, &claims.iter().map(|list| list.len() as u32).collect::<Vec<_>>(), &what);
-            assert_eq!(found.2, Lost { dropped, off_grid }, "{what}");
+            assert_eq!(found.2, [dropped, off_grid], "{what}");
         }
     }
     Ok(())

@@ -84,7 +84,7 @@ fn largest_binding(rig: &Rig) -> Outcome {
     mirror(device, source.slice(1..1025)?, 9, &mut output)?;
     assert_refused(mirror(device, &source, 0, &mut output), &["4356 bytes in one binding", "4096"]);
     assert_same(&output.to_vec()?, &mirrored(&data[1..1025], 9), "mirrored");
-    assert!(matches!(device.zeros::<u8>(1 << 29), Err(Error::OutOfMemory { bytes: 0x2000_0000 })));
+    assert!(matches!(device.zeros::<u8>(1 << 29), Err(Error::OutOfMemory { bytes: 0x2000_0000, .. })));
     Ok(())
 }
 

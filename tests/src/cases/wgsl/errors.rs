@@ -1,6 +1,6 @@
 //! A mistake gives one message, with the name and the user's line, and changes nothing.
 
-use onchip::{BackendKind, Device, Kernel, KernelBuilder};
+use onchip::{BackendKind, Device, Extent, Kernel, KernelBuilder};
 
 use crate::cases::{Case, Scope};
 use crate::compare::{assert_refused, assert_same};
@@ -76,6 +76,12 @@ fn in_the_arguments(rig: &Rig) -> Outcome {
     assert_refused(launch.input("result", result.input()).run(), &["`result`", "output", "user.wgsl:5:"]);
     let launch = device.launch(&kernel, [1 << 16, 1 << 16]).value("params", params).input("points", &points);
     assert_refused(launch.output("result", result.output()).run(), &["4294967296", "groups"]);
+    for (grid, cause) in
+        [(Extent::from((1u64 << 32) + 1), "4294967297 groups"), ([1, -1].into(), "-1 groups")]
+    {
+        let launch = device.launch(&kernel, grid).value("params", params).input("points", &points);
+        assert_refused(launch.output("result", result.output()).run(), &[cause]);
+    }
     assert_same(&result.read()?, &[-1.0; 2], "after refused launches");
 
     launch!().input("points", &points).run()?;

@@ -104,7 +104,7 @@ fn storage_atomics(rig: &Rig) -> Outcome {
     let folded = totals.map(|(start, fold)| values.iter().copied().fold(start, fold));
     let (input, mut output) = (rig.guarded(&values)?, rig.guarded(&before)?);
     let kernel = shader!("storage_atomics").build()?;
-    let launch = rig.device.launch(&kernel, values.len().div_ceil(64) as u32);
+    let launch = rig.device.launch(&kernel, values.len().div_ceil(64));
     launch.input("input", input.input()).output("totals", output.output()).run()?;
     assert_same(&output.read()?, &[folded.into(), vec![42; values.len()]].concat(), "totals");
     Ok(())
