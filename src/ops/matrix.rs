@@ -75,6 +75,7 @@ pub struct Csr<T> {
     pub(super) values: Buffer<T>,
     /// With 0 where no entry is stored.
     pub(crate) diagonal: Buffer<T>,
+    pub(super) longest_row: u64,
     columns: usize,
 }
 
@@ -121,6 +122,7 @@ impl<T: Float> Csr<T> {
             indices: device.upload(&host.columns)?,
             values: device.upload(&host.values)?,
             diagonal: device.upload(&host.diagonal(rows.min(columns)))?,
+            longest_row: host.longest_row(),
             columns,
         })
     }

@@ -73,6 +73,7 @@ impl<'a, T: Float> Product<'a, T> {
                 columns: call.input("matrix", &a.indices)?,
                 values: call.input("matrix", &a.values)?,
                 width: a.columns() as u64,
+                longest_row: a.longest_row,
                 update,
             }),
         };

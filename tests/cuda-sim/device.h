@@ -5,7 +5,6 @@
 
 #define __CUDA_SIM__ 1
 #define __CUDACC__ 1
-#define __CUDACC_RTC__ 1
 #define __CUDA_ARCH__ 900
 #define __global__
 #define __device__

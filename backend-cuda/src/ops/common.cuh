@@ -39,6 +39,16 @@ template <u32 N = PACK> __device__ inline Pack<N> read_pack(const T* from) {
 
 __device__ inline bool starts_pack(const T* at) { return reinterpret_cast<u64>(at) % 16 == 0; }
 
+// For a whole warp. The sum of the values of this lane and those below it.
+__device__ inline u32 warp_inclusive_sum(u32 value) {
+#pragma unroll
+    for (u32 step = 1; step < WARP; step *= 2) {
+        const u32 earlier = __shfl_up_sync(ALL_LANES, value, step);
+        if (threadIdx.x % WARP >= step) value += earlier;
+    }
+    return value;
+}
+
 // An array as a head, whole aligned packs, and a tail.
 struct Split {
     u32 head;

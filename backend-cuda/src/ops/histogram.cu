@@ -1,4 +1,4 @@
-// Counts samples in even bins. The host defines COUNTER_BITS: 32 or 16 for counters in scratch, or 0 for
+// Counts samples in even bins. The host defines COUNTER_BITS, the width of the counters in scratch, or 0 for
 // atomics straight on the result.
 //
 // Bins that do not fit in one group's scratch are cut into slices. Neighbouring groups read the same
@@ -15,32 +15,30 @@ __device__ inline bool below_edge(const Bins& bins, T x, u32 i) {
     return Edge(x) < Edge(__dadd_rn(bins.low, __dmul_rn(i, bins.step)));
 }
 
+constexpr bool NARROW = COUNTER_BITS > 0 && COUNTER_BITS < 32;
+constexpr u32 WIDTH = NARROW ? COUNTER_BITS : 32, PER_WORD = 32 / WIDTH, FULL = ~0u >> (32 - WIDTH);
+
+__device__ inline u32 counter(u32 word, u32 bin) { return word >> (bin % PER_WORD * WIDTH) & FULL; }
+
 // The counters of one slice of `len` bins.
 struct Slice {
     u32* counters;
     u32* result;
     u32 len;
 
+    // Whoever makes a narrow counter wrap sees it in the old word, and settles with the result: for what
+    // that counter lost, and for the carry that those above it gained.
     __device__ void add(u32 bin, u32 amount) const {
-        if constexpr (COUNTER_BITS == 16) add_to_half(bin, amount);
-        else atomicAdd(counters + bin, amount);
-    }
-
-    // Two bins share a word. Whoever makes a half wrap sees it in the old value, and settles with the
-    // result: for what that half lost, and for the carry that the other half gained.
-    __device__ void add_to_half(u32 bin, u32 amount) const {
-        constexpr u32 WRAP = 1 << 16;
-        const u32 shift = bin % 2 * 16;
-        if (amount >= WRAP) atomicAdd(result + bin, amount / WRAP * WRAP);
-        amount %= WRAP;
-        const u32 old = atomicAdd(counters + bin / 2, amount << shift);
-        if ((old >> shift) % WRAP + amount < WRAP) return;
-        atomicAdd(result + bin, WRAP);
-        if (shift == 0 && bin + 1 < len) atomicAdd(result + bin + 1, (old / WRAP == WRAP - 1 ? WRAP : 0) - 1);
-    }
-
-    __device__ u32 count(u32 bin) const {
-        return COUNTER_BITS == 16 ? counters[bin / 2] >> (bin % 2 * 16) & 0xffff : counters[bin];
+        const u32 old = atomicAdd(counters + bin / PER_WORD, (amount & FULL) << (bin % PER_WORD * WIDTH));
+        const u32 lost = (counter(old, bin) + amount) & ~FULL;
+        if (lost == 0) return;
+        atomicAdd(result + bin, lost);
+        bool carries = lost != (amount & ~FULL);
+#pragma unroll 1
+        for (u32 next = bin + 1; carries && next % PER_WORD != 0 && next < len; ++next) {
+            carries = counter(old, next) == FULL;
+            atomicAdd(result + next, carries ? FULL : ~0u);
+        }
     }
 };
 
@@ -57,7 +55,7 @@ struct Tally {
     __device__ u32 bin_of(T x) const {
         if constexpr (NEARLY_EVEN) {
             const Axis::Estimate near = axis.estimate(x);
-            const bool elsewhere = COUNTER_BITS == 16 && near.edge - first_bin > slice.len;
+            const bool elsewhere = NARROW && near.edge - first_bin > slice.len;
             if (near.sure || elsewhere) return near.interval - first_bin;
         }
         if (!(x >= axis.first && x <= axis.last)) return ~0u;
@@ -105,7 +103,7 @@ __global__ void __launch_bounds__(THREADS, RESIDENT)
 #if COUNTER_BITS
     __syncthreads();
     for (u32 bin = threadIdx.x; bin < slice_len; bin += THREADS) {
-        if (const u32 count = slice.count(bin)) atomicAdd(slice.result + bin, count);
+        if (const u32 count = counter(counters[bin / PER_WORD], bin)) atomicAdd(slice.result + bin, count);
     }
 #endif
 }

@@ -5,7 +5,7 @@
 
 // Within two ulps. The host takes knots as EVEN only if their distances suit the fast division.
 __device__ inline float share_of(float part, float whole) {
-    return EVEN ? __fdividef(part, whole) : part / whole;
+    return EVEN ? part * rough_reciprocal(whole) : part / whole;
 }
 __device__ inline double share_of(double part, double whole) { return part / whole; }
 
@@ -23,7 +23,10 @@ struct Table {
 
     __device__ T knot(u32 i) const { return EVEN ? fma(T(i), settings.step, axis.first) : knots[i]; }
 
-    // The value at an `x` that is not strictly between the first knot and the last.
+    // Whether `x` is strictly between the first knot and the last.
+    __device__ bool spans(T x) const { return (axis.first < x) & (x < axis.last); }
+
+    // The value at an `x` that the table does not span.
     __device__ T at_end(T x) const {
         if (x != x) return x;
         if (settings.fills != 0 && x != axis.first && x != axis.last) return settings.outside;
@@ -31,7 +34,7 @@ struct Table {
     }
 
     __device__ T at(T x) const {
-        if (!(axis.first < x && x < axis.last)) return at_end(x);
+        if (!spans(x)) return at_end(x);
         const u32 i = axis.locate(x, [&](u32 edge) { return x < knot(edge); });
         const T from = knot(i), left = values[i];
         if (x == from) return left;
@@ -40,25 +43,29 @@ struct Table {
         return isfinite(left) && isfinite(right) ? fma(share, right, fma(-share, left, left)) : left + right;
     }
 
-    // As `at` for each. Among EVEN knots a guess is nearly always right, so the usual case has no branch.
+    // As `at` for each. Among EVEN knots the usual case has no branch: it goes from the nearest knot towards
+    // the one on the other side of `x`.
     template <u32 N> __device__ Pack<N> at(const Pack<N>& xs) const {
-        Pack<N> ys;
-        bool done[N] = {}, all_done = EVEN;
+        constexpr bool DIRECT = EVEN && NEARLY_EVEN;
+        Pack<N> ys = {};
+        const auto done = [&](u32 j) { return DIRECT & spans(xs.items[j]) & bool(isfinite(ys.items[j])); };
+        bool all_done = DIRECT;
 #pragma unroll
-        for (u32 j = 0; EVEN && j < N; ++j) {
-            const T x = xs.items[j];
-            const u32 i = axis.guess(x);
-            const T from = knot(i), to = fma(T(i) + 1, settings.step, axis.first);
-            const T* pair = values + i;
-            const T left = pair[0], rise = pair[1] - left;
-            ys.items[j] = fma(share_of(x - from, to - from), rise, left);
-            done[j] = (from < x) & (x < to) & bool(isfinite(rise));
-            all_done &= done[j];
+        for (u32 j = 0; DIRECT && j < N; ++j) {
+            const T x = spans(xs.items[j]) ? xs.items[j] : axis.first;
+            const Axis::Estimate near = axis.estimate(x);
+            const T from = fma(near.whole, settings.step, axis.first);
+            const bool below = x < from;
+            const T to = fma(near.whole + (below ? -1 : 1), settings.step, axis.first);
+            const T* nearest = values + near.edge;
+            const T start = *nearest, rise = nearest[below ? -1 : 1] - start;
+            ys.items[j] = fma(share_of(x - from, to - from), rise, start);
+            all_done &= done(j);
         }
         if (all_done) return ys;
 #pragma unroll
         for (u32 j = 0; j < N; ++j) {
-            if (!done[j]) ys.items[j] = at(xs.items[j]);
+            if (!done(j)) ys.items[j] = at(xs.items[j]);
         }
         return ys;
     }
@@ -110,7 +117,7 @@ struct Geometry {
 // The root of a perfect square is exact, so a pixel that lies on a knot gets its value. This is the
 // usual refinement, without the branch for extremes that a squared distance does not reach.
 __device__ inline float root(float square) {
-    const float inverse = rsqrtf(fmaxf(square, 1e-36f)), rough = square * inverse;
+    const float inverse = rough_reciprocal_root(fmaxf(square, 1e-36f)), rough = square * inverse;
     return fma(fma(-rough, rough, square), 0.5f * inverse, rough);
 }
 __device__ inline double root(double square) { return sqrt(square); }

@@ -4,10 +4,10 @@ use onchip_core::ops::{Interp, Radial, Table};
 use onchip_core::{Arg, DType, Policy, Result, Schedule, Scratch};
 
 use super::axis;
-use super::kernel::{Kernel, on_chip_room};
+use super::kernel::{Kernel, PTX, on_chip_room};
 use super::tuning::{self, INTERP_LOADS, MOST_THREADS, PACK_BYTES, RADIAL_RUN, WARP};
 
-const FILES: &[&str] = &[axis::SOURCE, include_str!("interp.cu")];
+const FILES: &[&str] = &[PTX, axis::SOURCE, include_str!("interp.cu")];
 
 /// Distances between knots for which the fast `f32` division is accurate, with room to spare.
 const FAST_DIVISORS: std::ops::Range<f64> = 1e-30..1e30;

@@ -11,6 +11,7 @@ use super::tuning::{Teams, WARP};
 use crate::native::WAVE_BYTES;
 
 const COMMON: &str = include_str!("common.cuh");
+pub(super) const PTX: &str = include_str!("ptx.cuh");
 pub(super) const TEAMS: &str = include_str!("teams.cuh");
 
 /// The value of a macro.

@@ -1,89 +1,114 @@
-// A stable sort of a tile in scratch by one 8-bit digit. The host defines ITEMS, the most elements that
-// one thread takes. A group has at least a thread for each digit.
+// One pass of a stable radix sort, within a group. The host defines DIGIT_BITS, from 6 to 8, and ITEMS, the
+// elements that one thread takes.
 
 using u16 = unsigned short;
 
-constexpr u32 DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS;
+constexpr u32 DIGITS = 1 << DIGIT_BITS;
 
-// Which digit of each element's key a pass sorts by. Keys above `max_key` count as that.
-struct Digit {
-    u32 shift, max_key;
+// Calls `visit(turn, index)` for this thread's elements. Each warp takes a run of them, 32 at a time.
+template <class Visit> __device__ inline void each_turn(Visit visit) {
+    const u32 first = threadIdx.x / WARP * ITEMS * WARP + threadIdx.x % WARP;
+#pragma unroll
+    for (u32 turn = 0; turn < ITEMS; ++turn) visit(turn, first + turn * WARP);
+}
 
-    // Keys order as the values do, except that -0 equals +0 and every NaN comes last.
-    __device__ u32 operator()(T value) const {
-        constexpr Bits SIGN = Bits(1) << (8 * sizeof(T) - 1);
-        const Bits bits = bit_cast<Bits>(value);
-        Bits key;
-        if constexpr (IS_FLOAT) key = value != value ? ~Bits(0) : bits & SIGN ? 0 - bits : bits | SIGN;
-        else key = min(T(-1) > T(0) ? bits : bits ^ SIGN, Bits(max_key));
-        return u32(key >> shift) % DIGITS;
-    }
-};
+// Reads this thread's elements of an array of `len`. Those past its end are zero.
+template <class Element> __device__ inline void read_turns(Element (&held)[ITEMS], const Element* from, u32 len) {
+    const u32 first = threadIdx.x / WARP * ITEMS * WARP + threadIdx.x % WARP;
+    const int left = len - first;
+    from += first;
+#pragma unroll
+    for (int turn = 0; turn < ITEMS; ++turn) held[turn] = turn * int(WARP) < left ? __ldg(from + turn * WARP) : 0;
+}
+
+// Keys order as the values do, except that -0 equals +0 and every NaN comes last.
+__device__ inline Bits key_of(T value) {
+    constexpr Bits SIGN = Bits(1) << (8 * sizeof(T) - 1);
+    const Bits bits = bit_cast<Bits>(value);
+    if constexpr (IS_FLOAT) return value != value ? ~Bits(0) : bits & SIGN ? 0 - bits : bits | SIGN;
+    else return T(-1) > T(0) ? bits : bits ^ SIGN;
+}
 
 // The lanes of this warp that hold the same digit. Votes are faster than `__match_any_sync` when many differ.
 __device__ inline u32 lanes_with(u32 digit) {
-    u32 differ = 0;
+    u32 same = ALL_LANES;
 #pragma unroll
-    for (u32 bit = 0; bit < DIGIT_BITS; ++bit) {
-        const int at_top = digit << (31 - bit);
-        differ |= __ballot_sync(ALL_LANES, at_top < 0) ^ (at_top >> 31);
-    }
-    return ~differ;
+    for (u32 bit = 0; bit < DIGIT_BITS; ++bit) same &= lanes_agreeing(digit, 1 << bit);
+    return same;
 }
 
-// The scratch of a sort. `order` has room for `len` rounded up to whole turns of the group.
-struct Tile {
-    const T* elements;
-    u32 len;
-    u16* order;
-    u16 (*counters)[DIGITS]; // for each warp
-    u32* partials;
+// Each warp's count of each digit. An element's place is the `start` of its digit plus its `rank`.
+struct Counters {
+    // A lane's share of one warp's counters. Two share a word, and no sum carries between them.
+    static constexpr u32 WORDS = DIGITS / WARP / 2;
+    struct alignas(4 * WORDS) Share {
+        u32 words[WORDS];
+    };
 
-    // Collective. Leaves in `order` the indices of the elements by `digit`; ties keep the order that was
-    // there if `again` is set, and else that of their indices. Tells thread d where digit d starts.
-    __device__ u32 sort(Digit digit_of, bool again) const {
-        const u32 warp = threadIdx.x / WARP, lane = threadIdx.x % WARP;
-        const u32 turns = (len + blockDim.x - 1) / blockDim.x;
-        u16* own = counters[warp];
-        for (u32 digit = lane; digit < DIGITS; digit += WARP) own[digit] = 0;
-        __syncwarp();
+    u16 (*all)[DIGITS];
+    u16* own = all[threadIdx.x / WARP];
+    const u32 lane = threadIdx.x % WARP;
 
-        // Each warp ranks a run of elements among those of their digit. Padding has the last digit.
-        // Each word holds a rank of 10 bits, a digit, and an index of 14 bits.
-        constexpr u32 INDICES = 1 << 14;
-        u32 held[ITEMS];
-#pragma unroll
-        for (u32 turn = 0; turn < ITEMS; ++turn) {
-            if (turn >= turns) continue;
-            const u32 at = (warp * turns + turn) * WARP + lane, index = again ? order[at] : at;
-            const u32 digit = index < len ? digit_of(elements[index]) : DIGITS - 1;
-            const u32 same = lanes_with(digit), earlier = own[digit];
-            const u32 lower = __popc(same & ((1u << lane) - 1));
-            __syncwarp();
-            if (lower == 0) own[digit] = earlier + __popc(same);
-            __syncwarp();
-            held[turn] = ((earlier + lower) * DIGITS + digit) * INDICES + index;
-        }
-        __syncthreads();
-
-        // Counts become starts, in the order digit, warp.
-        const u32 warps = threadIdx.x < DIGITS ? blockDim.x / WARP : 0;
-        u32 count = 0;
-        for (u32 other = 0; other < warps; ++other) count += counters[other][threadIdx.x];
-        const u32 start = scan(count, partials).exclusive;
-        for (u32 other = 0, next = start; other < warps; ++other) {
-            const u32 counted = counters[other][threadIdx.x];
-            counters[other][threadIdx.x] = next;
-            next += counted;
-        }
-        __syncthreads();
-
-#pragma unroll
-        for (u32 turn = 0; turn < ITEMS; ++turn) {
-            if (turn >= turns) continue;
-            order[own[held[turn] / INDICES % DIGITS] + held[turn] / INDICES / DIGITS] = held[turn] % INDICES;
-        }
-        __syncthreads();
-        return start;
+    __device__ Share load(u32 warp) const {
+        Share share;
+        memcpy(&share, reinterpret_cast<const Share*>(all[warp]) + lane, sizeof(Share));
+        return share;
     }
+    __device__ void store(u32 warp, Share share) const {
+        memcpy(reinterpret_cast<Share*>(all[warp]) + lane, &share, sizeof(Share));
+    }
+
+    __device__ void clear() const {
+        store(threadIdx.x / WARP, {});
+        __syncwarp();
+    }
+
+    // For a whole warp. The elements with the same digit that the warp has met before this one.
+    __device__ u32 rank(u32 digit) const {
+        const u32 same = lanes_with(digit), earlier = own[digit];
+        const u32 lower = same & ((1u << lane) - 1);
+        __syncwarp();
+        if (lower == 0) own[digit] = earlier + __popc(same);
+        __syncwarp();
+        return earlier + __popc(lower);
+    }
+
+    // Collective. The first warp turns counts into starts, in the order digit, warp.
+    __device__ void accumulate() const {
+        __syncthreads();
+        if (threadIdx.x < WARP) {
+            Share next = {};
+            const auto add = [&](Share counts) {
+#pragma unroll
+                for (u32 i = 0; i < WORDS; ++i) next.words[i] += counts.words[i];
+            };
+#pragma unroll 4
+            for (u32 warp = 0; warp < blockDim.x / WARP; ++warp) add(load(warp));
+
+            // Times this, a word's low half is added to its high half.
+            constexpr u32 BOTH = 0x10001;
+            u32 total = 0;
+#pragma unroll
+            for (u32 i = 0; i < WORDS; ++i) {
+                const u32 pair = next.words[i];
+                next.words[i] = total * BOTH + (pair << 16);
+                total += pair * BOTH >> 16;
+            }
+            const u32 before = warp_inclusive_sum(total) - total;
+#pragma unroll
+            for (u32 i = 0; i < WORDS; ++i) next.words[i] += before * BOTH;
+
+#pragma unroll 4
+            for (u32 warp = 0; warp < blockDim.x / WARP; ++warp) {
+                const Share counts = load(warp);
+                store(warp, next);
+                add(counts);
+            }
+        }
+        __syncthreads();
+    }
+
+    // Where this warp's elements with a digit start, and where the group's do.
+    __device__ u32 start(u32 digit) const { return own[digit]; }
+    __device__ u32 group_start(u32 digit) const { return all[0][digit]; }
 };

@@ -15,15 +15,23 @@ __device__ inline u32 look_back(volatile u64* status, u32 tile, u32 total) {
     const u32 lane = threadIdx.x;
     if (lane == 0) status[tile] = OWN_TOTAL | total;
     u32 before = 0;
-    for (u32 end = tile, complete = 0; !complete; end -= WARP) {
-        u64 news = lane < end ? 0 : WHOLE_PREFIX;
-        while (news == 0) news = status[end - 1 - lane];
-        complete = __ballot_sync(ALL_LANES, news >= WHOLE_PREFIX);
-        u32 sum = complete & ((1u << lane) - 1) ? 0 : u32(news);
+    for (u32 end = tile, complete = 0; !complete; end -= WINDOW * WARP) {
+        // Tiles start faster than a warp could pass them 32 in a round trip, so it asks for more at once.
+        u64 news[WINDOW];
 #pragma unroll
-        for (u32 step = 1; step < WARP; step *= 2) sum += __shfl_xor_sync(ALL_LANES, sum, step);
-        before += sum;
+        for (u32 i = 0; i < WINDOW; ++i) {
+            news[i] = i * WARP + lane < end ? status[end - 1 - i * WARP - lane] : WHOLE_PREFIX;
+        }
+#pragma unroll
+        for (u32 i = 0; i < WINDOW; ++i) {
+            if (complete) break;
+            while (news[i] == 0) news[i] = status[end - 1 - i * WARP - lane];
+            complete = __ballot_sync(ALL_LANES, news[i] >= WHOLE_PREFIX);
+            if (!(complete & ((1u << lane) - 1))) before += u32(news[i]);
+        }
     }
+#pragma unroll
+    for (u32 step = 1; step < WARP; step *= 2) before += __shfl_xor_sync(ALL_LANES, before, step);
     if (lane == 0) status[tile] = WHOLE_PREFIX | (before + total);
     return before;
 }
@@ -60,12 +68,7 @@ __global__ void __launch_bounds__(THREADS, RESIDENT)
     u32 warp_total = 0;
     each([&](Pack<>& pack, u32) {
         const u32 own = pack.items[0] + pack.items[1] + pack.items[2] + pack.items[3];
-        u32 through = own;
-#pragma unroll
-        for (u32 step = 1; step < WARP; step *= 2) {
-            const u32 earlier = __shfl_up_sync(ALL_LANES, through, step);
-            if (lane >= step) through += earlier;
-        }
+        const u32 through = warp_inclusive_sum(own);
         u32 sum = warp_total + through - own;
 #pragma unroll
         for (u32 j = 0; j < PACK; ++j) {

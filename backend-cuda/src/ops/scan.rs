@@ -16,13 +16,15 @@ pub(super) fn scan<'a>(operation: Scan<'a>, schedule: &mut Schedule<'a>) -> Resu
     }
     schedule
         .describe("each group scans a tile in registers, and looks back for the sum of the tiles before it");
-    let tiles = input.bytes().div_ceil(THREADS * SCAN_LOADS * PACK_BYTES);
+    let (threads, loads, window) = (THREADS, SCAN_LOADS, 4u64);
+    let tiles = input.bytes().div_ceil(threads * loads * PACK_BYTES);
     let status = schedule.temporary(8 * (tiles + 1));
     schedule.zero(status);
     // Signed sums wrap to the same bits as unsigned ones.
-    let kernel = Kernel::new("scan_tiles", FILES, DType::U32, THREADS)
-        .define("LOADS_IN_FLIGHT", SCAN_LOADS)
-        .scratch(Scratch::array("partials", DType::U32, THREADS / WARP))
+    let kernel = Kernel::new("scan_tiles", FILES, DType::U32, threads)
+        .define("LOADS_IN_FLIGHT", loads)
+        .define("WINDOW", window)
+        .scratch(Scratch::array("partials", DType::U32, threads / WARP))
         .scratch(Scratch::value("notice", DType::U32))
         .regions([output, input, status])
         .value(operation.count())

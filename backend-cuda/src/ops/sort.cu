@@ -4,24 +4,64 @@
 // the place where each tile's elements of each digit start.
 
 #ifdef SORT_ROWS
-// A group sorts one row. `output` takes the elements, or as `u32` their columns if `indices` is set.
+// A group sorts one row. `output` takes the elements, or as `u32` their columns if the host sets
+// INDICES. Only `order` moves. It and `keys` have room for ITEMS elements of each thread.
 __global__ void __launch_bounds__(THREADS, RESIDENT)
-    sort_rows(T* output, const T* input, u32 columns, u32 indices) {
+    sort_rows(T* output, const T* input, u32 columns) {
+    static_assert(DIGIT_BITS == 8);
     const u64 first = u64(blockIdx.x) * columns;
-    load(elements, input + first, columns);
-    const Tile row = {elements, columns, order, counters, partials};
+    const auto stage = [&](auto convert) {
+        T held[ITEMS];
+        read_turns(held, input + first, columns);
+        each_turn([&](u32 turn, u32 at) { keys[at] = at < columns ? convert(held[turn]) : ~Bits(0); });
+    };
+    stage([](T element) { return key_of(element); });
+    each_turn([&](u32, u32 at) { order[at] = at; });
+
+    const Counters counters = {digit_counts};
 #pragma unroll 1
-    for (u32 shift = 0; shift < 8 * sizeof(T); shift += DIGIT_BITS) row.sort({shift, ~0u}, shift > 0);
-    for (u32 i = threadIdx.x; i < columns; i += blockDim.x) {
-        if (indices) reinterpret_cast<u32*>(output)[first + i] = order[i];
-        else output[first + i] = elements[order[i]];
+    for (u32 pass = 0; pass < sizeof(T); ++pass) {
+        const unsigned char* digits = reinterpret_cast<unsigned char*>(keys) + pass;
+        // Each word holds a rank of 10 bits, an index of 14 bits, and a digit.
+        constexpr u32 RANK = 1 << 22;
+        u32 held[ITEMS];
+        counters.clear();
+        each_turn([&](u32 turn, u32 at) {
+            const u32 index = order[at], digit = digits[index * sizeof(T)];
+            held[turn] = opaque(counters.rank(digit) * RANK + index * DIGITS + digit);
+        });
+        counters.accumulate();
+        each_turn([&](u32 turn, u32) {
+            order[counters.start(held[turn] % DIGITS) + held[turn] / RANK] = held[turn] % RANK / DIGITS;
+        });
+        __syncthreads();
+    }
+
+    if (!INDICES) {
+        stage([](T element) { return bit_cast<Bits>(element); });
+        __syncthreads();
+    }
+#pragma unroll 4
+    for (u32 at = threadIdx.x; at < columns; at += blockDim.x) {
+        if (INDICES) reinterpret_cast<u32*>(output)[first + at] = order[at];
+        else output[first + at] = bit_cast<T>(keys[order[at]]);
     }
 }
 #endif
 
 #if defined(COUNT_DIGITS) || defined(MOVE_DIGITS)
-static_assert(THREADS == DIGITS);
+static_assert(THREADS >= DIGITS);
 constexpr u32 TILE = ITEMS * THREADS;
+
+// Which digit of each element's key a pass sorts by. Integers above `max_key` count as that.
+struct Digit {
+    u32 shift, max_key;
+
+    __device__ u32 operator()(T value) const {
+        const Bits key = IS_FLOAT ? key_of(value) : min(key_of(value), Bits(max_key));
+        return u32(key >> shift) % DIGITS;
+    }
+};
 
 struct Rows {
     u32 columns, tiles; // of each row
@@ -46,51 +86,58 @@ struct Place {
 __global__ void __launch_bounds__(THREADS, RESIDENT)
     count_digits(Rows rows, Digit digit, const T* input, u32* counts) {
     const Place place(rows, blockIdx.x);
-    input += place.first + threadIdx.x;
-    T held[ITEMS] = {};
-#pragma unroll
-    for (u32 i = 0; i < ITEMS; ++i) {
-        if (i * THREADS + threadIdx.x < place.len) held[i] = __ldg(input + i * THREADS);
-    }
-    tally[threadIdx.x] = 0;
+    T held[ITEMS];
+    read_turns(held, input + place.first, place.len);
+    if (threadIdx.x < DIGITS) tally[threadIdx.x] = 0;
     __syncthreads();
-#pragma unroll
-    for (u32 i = 0; i < ITEMS; ++i) {
-        if (i * THREADS + threadIdx.x < place.len) atomicAdd(tally + digit(held[i]), 1u);
-    }
+    each_turn([&](u32 turn, u32 at) {
+        if (at < place.len) atomicAdd(tally + digit(held[turn]), 1u);
+    });
     __syncthreads();
-    counts[place.counter] = tally[threadIdx.x];
+    if (threadIdx.x < DIGITS) counts[place.counter] = tally[threadIdx.x];
 }
 #endif
 
 #ifdef MOVE_DIGITS
-// Which of the arrays there are. Without indices to read, an element's index is its column.
-struct Moves {
-    u32 writes_elements, reads_indices, writes_indices;
-};
-
 // The tile is sorted in scratch first, so that neighbouring threads write neighbouring places. The host
-// defines TILES, the groups that a multiprocessor should hold.
+// defines TILES, the groups that a multiprocessor should hold, and which arrays there are: WRITES_ELEMENTS,
+// READS_INDICES and WRITES_INDICES. Without indices to read, an element's index is its column.
 __global__ void __launch_bounds__(THREADS, TILES)
     move_digits(Rows rows, Digit digit, const T* input, const u32* starts, const u32* indices, T* output,
-                u32* moved_indices, Moves moves) {
+                u32* moved_indices) {
     const Place place(rows, blockIdx.x);
-    const u32 start = starts[place.counter];
-    if (moves.reads_indices) load(staged_indices, indices + place.first, place.len);
-    load(elements, input + place.first, place.len);
-    const Tile tile = {elements, place.len, order, counters, partials};
-    shifts[threadIdx.x] = start - tile.sort(digit, false);
+    T held[ITEMS];
+    read_turns(held, input + place.first, place.len);
+    const u32 start = threadIdx.x < DIGITS ? __ldg(starts + place.counter) : 0;
+
+    // Padding has the last digit, and so stays at the end.
+    const Counters counters = {digit_counts};
+    u32 places[ITEMS];
+    counters.clear();
+    each_turn([&](u32 turn, u32 at) {
+        const u32 own = at < place.len ? digit(held[turn]) : DIGITS - 1;
+        places[turn] = opaque(counters.rank(own) * DIGITS + own);
+    });
+    counters.accumulate();
+    if (threadIdx.x < DIGITS) shifts[threadIdx.x] = start - counters.group_start(threadIdx.x);
+    each_turn([&](u32 turn, u32) {
+        places[turn] = counters.start(places[turn] % DIGITS) + places[turn] / DIGITS;
+        elements[places[turn]] = held[turn];
+    });
+    if constexpr (WRITES_INDICES) {
+        u32 own[ITEMS];
+        if constexpr (READS_INDICES) read_turns(own, indices + place.first, place.len);
+        else each_turn([&](u32 turn, u32 at) { own[turn] = place.column + at; });
+        each_turn([&](u32 turn, u32) { staged_indices[places[turn]] = own[turn]; });
+    }
     __syncthreads();
 
-#pragma unroll 4
-    for (u32 i = threadIdx.x; i < place.len; i += THREADS) {
-        const u32 index = order[i];
-        const T element = elements[index];
-        const u32 to = shifts[digit(element)] + i;
-        if (moves.writes_elements) output[to] = element;
-        if (moves.writes_indices)
-            moved_indices[to] = moves.reads_indices ? staged_indices[index] : place.column + index;
-    }
+    each_turn([&](u32 turn, u32) {
+        const u32 i = turn * THREADS + threadIdx.x;
+        const u32 to = shifts[digit(elements[i])] + i;
+        if (WRITES_ELEMENTS && i < place.len) output[to] = elements[i];
+        if (WRITES_INDICES && i < place.len) moved_indices[to] = staged_indices[i];
+    });
 }
 #endif
 

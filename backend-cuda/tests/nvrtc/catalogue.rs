@@ -34,7 +34,7 @@ fn numbers<T: Number>(calls: &mut Calls) -> Result<()> {
         let output = Region::unallocated(kind.output_bytes(dtype));
         calls.add(Reduce { kind, dtype, input, other: input, rows: 1, output })?;
     }
-    for count in [256, 100_000, 1 << 20] {
+    for count in [256, 100_000, 400_000, 1 << 22] {
         let (axis, _) = Bins::make_edges::<T>(count, 0.0, 1e7)?;
         for axis in [axis, Axis { margin: 3.0, ..axis }] {
             let bins = Bins { count, low: 0.0, high: 1e7, axis, edges: array(dtype, count + 1) };
@@ -74,7 +74,9 @@ fn floats<T: Float>(calls: &mut Calls) -> Result<()> {
             })?;
         }
         let offsets = words((1 << 13) + 1);
-        calls.add(Spmv { offsets, columns: words(ITEMS), values: long, width: 1 << 13, update })?;
+        for longest_row in [5, 100, 1 << 13] {
+            calls.add(Spmv { offsets, columns: words(ITEMS), values: long, width: 1 << 13, longest_row, update })?;
+        }
     }
     for input in [None, Some(points)] {
         calls.add(Transform { dtype, matrix: [[1.0; 4]; 3], input, output: points })?;

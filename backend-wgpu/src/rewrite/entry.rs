@@ -33,7 +33,9 @@ pub(super) fn rebuild(context: &Context<'_>) -> Result<Function> {
     let arguments =
         old.arguments.iter().map(|argument| ids.value(&mut builder, argument.ty, &argument.binding));
     let arguments = arguments.collect::<Result<Vec<_>>>()?;
-    builder.zero_scratch(thread);
+    if context.kernel.needs_zeroed_scratch() {
+        builder.zero_scratch(thread);
+    }
     function::rebuild(builder, old, context.kernel.info().get_entry_point(0), &arguments)
 }
 
@@ -127,16 +129,12 @@ impl Builder<'_> {
     }
 
     fn zero_scratch(&mut self, thread: Value) {
-        let Context { kernel, module, .. } = *self.context;
+        let kernel = self.context.kernel;
         for &variable in kernel.scratch_variables() {
-            let (pointer, ty) = self
-                .spilled(variable)
-                .unwrap_or_else(|| (self.global(variable), module.global_variables[variable].ty));
+            let (pointer, ty) = self.kept(variable);
             self.zero(pointer, &mut Vec::new(), ty, thread);
         }
-        if !kernel.scratch_variables().is_empty() {
-            self.barrier();
-        }
+        self.barrier();
     }
 
     /// Zeroes the parts of type `ty` that `path` leads to from `root`.

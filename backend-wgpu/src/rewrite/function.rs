@@ -88,20 +88,20 @@ impl<'a> Copier<'a> {
         if let Some(field) = context.binding_of(variable).and_then(|binding| context.layout.values[binding]) {
             return self.builder.parameter_pointer(field);
         }
-        self.builder.spilled(variable).map_or_else(|| self.builder.global(variable), |(pointer, _)| pointer)
+        self.builder.kept(variable).0
     }
 
-    /// The type behind an old pointer, if that points into a spilled variable.
-    fn spilled_type(&self, pointer: Value) -> Option<TypeResolution> {
-        let spill = self.builder.context.spill.as_ref()?;
-        self.old.originating_global(pointer).filter(|&variable| spill.holds(variable))?;
+    /// The type behind an old pointer, if that points into scratch.
+    fn scratch_type(&self, pointer: Value) -> Option<TypeResolution> {
+        let scratch = self.builder.context.kernel.scratch_variables();
+        self.old.originating_global(pointer).filter(|variable| scratch.contains(variable))?;
         self.type_of(pointer).pointer_base_type()
     }
 
     fn load(&mut self, old: Value) -> Result<Value> {
         let (pointer, types) = (self.value(old)?, &self.builder.context.module.types);
-        Ok(match self.spilled_type(old) {
-            Some(ty) => self.builder.load_spilled(pointer, ty.inner_with(types), ty.handle()),
+        Ok(match self.scratch_type(old) {
+            Some(ty) => self.builder.load_scratch(pointer, ty.inner_with(types), ty.handle()),
             None => self.builder.load(pointer),
         })
     }
@@ -109,8 +109,8 @@ impl<'a> Copier<'a> {
     fn store(&mut self, old: Value, value: Value) -> Result<()> {
         let (pointer, value, types) =
             (self.value(old)?, self.value(value)?, &self.builder.context.module.types);
-        match self.spilled_type(old) {
-            Some(ty) => self.builder.store_spilled(pointer, value, ty.inner_with(types), ty.handle()),
+        match self.scratch_type(old) {
+            Some(ty) => self.builder.store_scratch(pointer, value, ty.inner_with(types), ty.handle()),
             None => self.builder.store(pointer, value),
         }
         Ok(())
@@ -201,7 +201,7 @@ impl<'a> Copier<'a> {
                 E::Binary { op, left: self.value(left)?, right: self.shift_count(right)? }
             }
             ref
-            result @ (E::CallResult(_) | E::AtomicResult { .. } | E::WorkGroupUniformLoadResult { .. }) => {
+            result @ (E::CallResult(_) | E::AtomicResult { .. }) => {
                 return Ok(self.builder.result(result.clone()));
             }
 
@@ -252,16 +252,13 @@ impl<'a> Copier<'a> {
             S::ControlBarrier(barrier) => S::ControlBarrier(self.builder.widen(barrier)),
             S::MemoryBarrier(barrier) => S::MemoryBarrier(self.builder.widen(barrier)),
             // Its barriers must order spilled variables too, even if the one that it loads is on chip.
-            S::WorkGroupUniformLoad { pointer, result } if self.builder.context.spill.is_some() => {
+            S::WorkGroupUniformLoad { pointer, result } => {
                 self.builder.barrier();
                 self.copies[result.index()] = Some(self.load(pointer)?);
                 self.builder.barrier();
                 return Ok(());
             }
 
-            S::WorkGroupUniformLoad { pointer, result } => {
-                S::WorkGroupUniformLoad { pointer: self.value(pointer)?, result: self.value(result)? }
-            }
             S::Atomic { pointer, mut fun, value, result } => {
                 if let AtomicFunction::Exchange { compare } = &mut fun {
                     *compare = self.optional(*compare)?;

@@ -1,12 +1,14 @@
 //! Rewrites a kernel's module for one plan.
 //!
 //! - Spilled variables become members of the group's slice of one storage array ([`spill`]).
+//! - Scratch keeps [`bools`] as words.
 //! - What changes from launch to launch arrives in one block of [`parameters`].
 //! - The entry point first rebuilds its built-in values and zeroes its scratch ([`entry`]).
 //! - Every function is copied with its indices clamped and its barriers widened ([`function`]).
 //! - A pointer to part of a variable is passed as a copy ([`call`]).
 //! - All buffers are in bind group 0. The kernel's are numbered in the order of [`Kernel::bindings`].
 
+mod bools;
 mod builder;
 mod call;
 mod entry;
@@ -59,6 +61,7 @@ struct Context<'a> {
     layout: &'a Layout,
     parameters: Handle<GlobalVariable>,
     spill: Option<Spill>,
+    widened: bools::Widened,
     stand_ins: call::StandIns,
     u32: Handle<Type>,
     vec3u: Handle<Type>,
@@ -113,17 +116,18 @@ pub(crate) fn rewrite(
         add_global(&mut module, "launch", ty, AddressSpace::Uniform, Some(parameters_binding))
     };
     let spill = Spill::declare(&mut module, kernel, plan, target, spill_binding, u32)?;
+    let widened = bools::declare_widened(&mut module, kernel);
     let stand_ins = call::declare_stand_ins(&mut module, kernel.module());
 
     let context =
-        Context { kernel, module: &module, layout: &layout, parameters, spill, stand_ins, u32, vec3u };
+        Context { kernel, module: &module, layout: &layout, parameters, spill, widened, stand_ins, u32, vec3u };
     let helpers = kernel.module().functions.iter();
     let helpers =
         helpers.map(|(handle, old)| function::rebuild_helper(&context, old, &kernel.info()[handle]));
     let helpers = helpers.collect::<Result<Vec<_>>>()?;
     module.entry_points[0].function = entry::rebuild(&context)?;
     module.functions.iter_mut().zip(helpers).for_each(|((_, old), new)| *old = new);
-    // This drops the variables that were spilled or are now passed by value.
+    // This drops the variables that were replaced or are now passed by value.
     compact(&mut module, KeepUnused::No);
     Ok((module, Interface { parameters: layout, parameters_binding, spill_binding }))
 }

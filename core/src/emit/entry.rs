@@ -224,15 +224,15 @@ impl Writer<'_> {
             let zero = dialect.pick("make_uint4(0u, 0u, 0u, 0u)", "(uint4)(0u)");
             each("", count, format!("(({}uint4*){block})[i] = {zero}", dialect.qualifier(space)))
         };
-        let on_chip = plan.on_chip_bytes();
+        let (on_chip, mut zeroing) = (plan.on_chip_bytes(), Vec::new());
         if on_chip > 0 {
             lines.push(Line::Text(dialect.pick(
                 "extern __shared__ __align__(16) unsigned char onchip_shared[];".into(),
                 format!("__local uchar onchip_shared[{on_chip}] __attribute__((aligned(16)));"),
             )));
             let whole = on_chip / 16 * 16;
-            lines.extend((whole > 0).then(|| zero_vectors("onchip_shared", Space::OnChip, whole / 16)));
-            lines.extend(
+            zeroing.extend((whole > 0).then(|| zero_vectors("onchip_shared", Space::OnChip, whole / 16)));
+            zeroing.extend(
                 (whole < on_chip)
                     .then(|| each(&format!("{whole}u + "), on_chip, "onchip_shared[i] = 0".into())),
             );
@@ -243,13 +243,14 @@ impl Writer<'_> {
                 "__global uchar* onchip_slice = onchip_spill + onchip_spill_offset + get_group_id(0)",
             );
             lines.push(Line::Text(format!("{start} * {}u;", plan.slice_stride())));
-            lines.push(zero_vectors(
+            zeroing.push(zero_vectors(
                 "onchip_slice",
                 Space::Global,
                 plan.global_bytes_per_group().div_ceil(16),
             ));
         }
-        if on_chip > 0 || plan.spills() {
+        if self.kernel.needs_zeroed_scratch() {
+            lines.append(&mut zeroing);
             lines.push(Line::Effect(dialect.barrier(plan.spills())));
         }
     }

@@ -61,6 +61,8 @@ impl Axis {
         let margin = (self.margin + 3.0 * epsilon * intervals + 3.0 * tiny * self.scale).min(intervals + 1.0);
         // The kernel truncates the position by way of `f32`.
         let reach = (margin + f64::from(f32::EPSILON) * intervals) as u32 + 1;
+        // `estimate` has 23 bits for an interval, and must not be sure of more.
+        let margin = if self.intervals < 1 << 23 { margin } else { margin.max(0.5) };
         let ends = Arg::numbers(self.dtype, &[self.first, self.last]);
         ends.then(Arg::numbers(real, &[self.scale, margin])).and(&[
             self.intervals,

@@ -14,18 +14,32 @@ struct Axis {
     periodic: u32,
 }
 
-// The last interval whose left edge is not above `x`, for `x` from `first` to `last`.
-//
-// Arithmetic differs between devices, so it only estimates. Near an edge, the host's edges decide.
-fn locate(axis: Axis, x: T) -> u32 {
+struct Estimate {
+    // Not below `intervals` for a value off the axis.
+    interval: u32,
+    sure: bool,
+}
+
+// Where arithmetic puts any value. Arithmetic differs between devices, so it is not sure near an edge.
+fn estimate(axis: Axis, x: T) -> Estimate {
     let position = above(x, axis.first) * axis.scale;
-    let guess = min(u32(f32(position)), axis.intervals - 1u);
-    let fraction = position - Real(guess);
-    if axis.reach == 1u && fraction > axis.margin && fraction < Real(1) - axis.margin {
-        return guess;
-    }
-    var low = guess - min(guess, axis.reach);
-    var high = min(guess + axis.reach, axis.intervals - 1u);
+    let whole = floor(position);
+    // Adding 2^23 leaves a whole number in the low bits, and turns the negative and NaN into large ones.
+    let interval = bitcast<u32>(f32(whole) + 0x1p23f) - 0x4b000000u;
+    let sure = abs(position - whole - Real(0.5)) < Real(0.5) - axis.margin;
+    return Estimate(interval, sure);
+}
+
+// An interval at or near the one that holds `x`, which may be any value.
+fn guess(axis: Axis, x: T) -> u32 {
+    return min(u32(f32(above(x, axis.first) * axis.scale)), axis.intervals - 1u);
+}
+
+// The last interval whose left edge is not above `x`, for `x` from `first` to `last`, by the host's edges.
+fn locate(axis: Axis, x: T) -> u32 {
+    let near = guess(axis, x);
+    var low = near - min(near, axis.reach);
+    var high = min(near + axis.reach, axis.intervals - 1u);
     while low < high {
         let middle = (low + high + 1u) >> 1u;
         if precedes(x, edge(axis.base + middle)) {

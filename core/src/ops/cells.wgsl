@@ -61,6 +61,10 @@ fn cell_along(axis: Axis, coordinate: T) -> u32 {
     if precedes(x, axis.first) {
         return 0u;
     }
+    let near = estimate(axis, x);
+    if near.sure {
+        return near.interval;
+    }
     return locate(axis, x);
 }
 

@@ -2,17 +2,19 @@
 
 use super::axis::{self, Axis};
 use super::segments::{self, Segments};
-use super::shader::{Shader, THREADS, bucket, fits_on_chip, full_grid, narrow};
-use super::{CellList, MAX_ITEMS};
-use crate::{DType, Error, Number, Policy, Region, Result, Schedule, Scratch};
+use super::shader::{Shader, THREADS, bucket, full_grid, narrow};
+use super::{CellList, Counters, MAX_ITEMS};
+use crate::{DType, Error, Number, Region, Result, Schedule, Scratch};
 
 static HISTOGRAM: &str = include_str!("histogram.wgsl");
 static SLICED: &str = include_str!("histogram_sliced.wgsl");
 static GLOBAL: &str = include_str!("histogram_global.wgsl");
 static WEIGHTS: &str = include_str!("histogram_weights.wgsl");
 
-/// Each slice reads all samples again. Past this many, global atomics cost less.
-const MAX_SLICES: u64 = 8;
+/// The samples that a thread reads at once.
+const ITEMS: u64 = 8;
+/// Counters that take more than this leave room for few groups, so the groups are as large as they may be.
+const SMALL_GROUP_BYTES: u64 = 8 << 10;
 
 /// Even bins, closed on the left; the last is closed on both sides.
 ///
@@ -87,51 +89,36 @@ impl<'a> Histogram<'a> {
 
     /// Appends the portable body.
     pub fn portable(self, schedule: &mut Schedule<'a>) -> Result<()> {
-        let (samples, bins) = (self.count(), self.bins.count);
-        let tiles = samples.div_ceil(4 * THREADS);
-        // The fewest slices that fit, each in a bucket or else in all of on-chip memory.
-        let most = schedule.planner().on_chip_limit() / 16 * 4;
-        let slices = bins.div_ceil(most.max(1));
-        let slice_bins = bins.div_ceil(slices);
-        let capacity = bucket(slice_bins).min(most);
-        let unsliced = match schedule.policy() {
-            Policy::Global => Some("the policy asks for global memory"),
-            _ if slices > MAX_SLICES || !fits_on_chip(schedule, &[4 * slice_bins]) => {
-                Some("the bins would take too many on-chip slices")
+        let (samples, bins) = (self.count(), u64::from(self.bins.axis.intervals));
+        let counters = Counters::choose(schedule, bins, samples);
+        let (shader, [slices, slice_bins], readers) = match counters {
+            Ok(counters @ Counters { bits, slices, slice_bins }) => {
+                schedule.describe(counters.method());
+                let words = bucket(counters.words()).min(schedule.planner().on_chip_limit() / 16 * 4);
+                let limits = schedule.limits();
+                let most_threads = 1 << limits.threads_per_group.clamp(1, 1024).ilog2();
+                let threads = if 4 * words > SMALL_GROUP_BYTES { most_threads } else { THREADS };
+                // More rounds of groups even out the multiprocessors, but each adds up its bins again.
+                let round = (full_grid(schedule, threads, 4 * words) / slices).max(1);
+                let rounds = (samples / (32 * slice_bins * round)).clamp(1, 4);
+                let readers = (rounds * round).min(samples.div_ceil(slice_bins.max(ITEMS * threads)));
+                let shader = self.bins.shader("histogram", SLICED, self.samples);
+                let shader = shader.set("GROUP", threads as u32).set("WORDS", words as u32);
+                (shader.set("BITS", bits as u32), [slices, slice_bins], readers)
             }
-            Policy::Auto if samples < bins => Some("there are fewer samples than bins"),
-            _ => None,
-        };
-        schedule.zero(self.output);
-        let (shader, slices, slice_bins, groups) = match unsliced {
-            None => {
-                schedule.describe(if slices == 1 {
-                    "each group counts on chip, and adds its counts to the result once"
-                } else {
-                    "neighbouring groups read the same samples, and each counts one slice of the bins on chip"
-                });
-                // A group counts at least as many samples as it has bins to add up.
-                let readers =
-                    (full_grid(schedule, 4 * capacity) / slices).min(samples / slice_bins).max(1).min(tiles);
-                let shader =
-                    self.bins.shader("histogram", SLICED, self.samples).set("CAPACITY", capacity as u32);
-                (shader, slices, slice_bins, readers * slices)
-            }
-            Some(because) => {
+            Err(because) => {
                 schedule.describe("threads count with atomics in global memory");
                 let shader = self.bins.shader("histogram", GLOBAL, self.samples);
-                (
-                    shader.in_place(Scratch::array("counts", DType::U32, bins), because),
-                    1,
-                    bins,
-                    tiles.min(full_grid(schedule, 0)),
-                )
+                let counts = Scratch::array("counts", DType::U32, self.bins.count);
+                let readers = samples.div_ceil(ITEMS * THREADS).min(4 * full_grid(schedule, THREADS, 0));
+                (shader.in_place(counts, because), [1, bins], readers)
             }
         };
+        schedule.zero(self.output);
         shader
             .sizes("work", [samples, slices, slice_bins].map(|size| size as u32))
             .bind("counts", self.output)
-            .launch(schedule, groups)
+            .launch(schedule, readers * slices)
     }
 }
 

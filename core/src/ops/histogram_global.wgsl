@@ -1,10 +1,10 @@
 // Counts straight into the result.
 
-fn add(bin: u32, count: u32) {
-    atomicAdd(&counts[bin], count);
+fn add(slice: Slice, bin: u32, amount: u32) {
+    atomicAdd(&counts[bin], amount);
 }
 
-@compute @workgroup_size(THREADS)
+@compute @workgroup_size(GROUP)
 fn histogram(place: Place) {
-    tally_samples(place, 0u);
+    tally_samples(place, Slice(0u, bin_axis.intervals));
 }

@@ -1,22 +1,43 @@
 // Counts in scratch, and adds each group's counts to the result once.
 
-override CAPACITY: u32;
+override WORDS: u32;
+// The width of a counter.
+override BITS: u32;
+override PER_WORD = 32u / BITS;
+override FULL = 0xffffffffu >> (32u - BITS);
 
-var<workgroup> slice: array<atomic<u32>, CAPACITY>;
+var<workgroup> counters: array<atomic<u32>, WORDS>;
 
-fn add(bin: u32, count: u32) {
-    atomicAdd(&slice[bin], count);
+fn counter(word: u32, bin: u32) -> u32 {
+    return (word >> (bin % PER_WORD * BITS)) & FULL;
 }
 
-@compute @workgroup_size(THREADS)
+// Whoever makes a narrow counter wrap sees it in the old word, and settles with the result: for what that
+// counter lost, and for the carry that those above it gained.
+fn add(slice: Slice, bin: u32, amount: u32) {
+    let old = atomicAdd(&counters[bin / PER_WORD], (amount & FULL) << (bin % PER_WORD * BITS));
+    let lost = (counter(old, bin) + amount) & ~FULL;
+    if lost == 0u {
+        return;
+    }
+    atomicAdd(&counts[slice.first + bin], lost);
+    var carries = lost != (amount & ~FULL);
+    for (var next = bin + 1u; carries && next % PER_WORD != 0u && next < slice.len; next++) {
+        carries = counter(old, next) == FULL;
+        atomicAdd(&counts[slice.first + next], select(0xffffffffu, FULL, carries));
+    }
+}
+
+@compute @workgroup_size(GROUP)
 fn histogram(place: Place) {
-    let first_bin = place.group.x % work.slices * work.slice_bins;
-    tally_samples(place, first_bin);
+    let first = min(place.group.x % work.slices * work.slice_bins, bin_axis.intervals);
+    let slice = Slice(first, min(work.slice_bins, bin_axis.intervals - first));
+    tally_samples(place, slice);
     workgroupBarrier();
-    for (var bin = place.thread; bin < work.slice_bins; bin += THREADS) {
-        let count = atomicLoad(&slice[bin]);
+    for (var bin = place.thread; bin < slice.len; bin += GROUP) {
+        let count = counter(atomicLoad(&counters[bin / PER_WORD]), bin);
         if count > 0u {
-            atomicAdd(&counts[first_bin + bin], count);
+            atomicAdd(&counts[first + bin], count);
         }
     }
 }

@@ -1,10 +1,15 @@
 //! Table lookups: at given points, and over an image by radius.
 
 use super::Table;
-use super::shader::narrow;
+use super::shader::{THREADS, narrow};
 use crate::{Arg, Error, Region, Result, Schedule};
 
 static INTERP: &str = include_str!("interp.wgsl");
+
+/// The queries in a tile.
+const TILE: u64 = 8 * THREADS;
+/// The width and height of a tile of an image.
+const IMAGE_TILE: [u64; 2] = [128, 64];
 
 /// Interpolates a table at each query, as `numpy.interp` does.
 #[derive(Debug, Clone, Copy)]
@@ -31,7 +36,7 @@ impl<'a> Interp<'a> {
     /// Appends the portable body.
     pub fn portable(self, schedule: &mut Schedule<'a>) -> Result<()> {
         let count = narrow(schedule, self.count())?;
-        let (shader, groups) = self.table.shader(schedule, "interp", INTERP, self.count());
+        let (shader, groups) = self.table.shader(schedule, "interp", INTERP, (self.count(), self.count().div_ceil(TILE)));
         shader
             .sizes("count", [count])
             .bind("queries", self.queries)
@@ -84,11 +89,13 @@ impl<'a> Radial<'a> {
     /// Appends the portable body.
     pub fn portable(self, schedule: &mut Schedule<'a>) -> Result<()> {
         let pixels = narrow(schedule, self.width * self.height)?;
-        let (shader, groups) = self.table.shader(schedule, "radial", INTERP, pixels.into());
+        let across = self.width.div_ceil(IMAGE_TILE[0]);
+        let tiles = across * self.height.div_ceil(IMAGE_TILE[1]);
+        let (shader, groups) = self.table.shader(schedule, "radial", INTERP, (pixels.into(), tiles));
         let [x, y] = self.center;
         let geometry = [x.round(), y.round(), x - x.round(), y - y.round(), self.pixel_size];
         shader
-            .sizes("image", [self.width as u32, pixels])
+            .sizes("image", [self.width, self.height, across, tiles].map(|size| size as u32))
             .bind("geometry", Arg::numbers(self.table.axis.dtype, &geometry))
             .bind("output", self.output)
             .launch(schedule, groups)

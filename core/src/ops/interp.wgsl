@@ -1,11 +1,16 @@
 // Looks a table up at given points, or at each pixel's distance from a centre.
 
-const ITEMS = 4u;
-const TILE = ITEMS * THREADS;
+const TILE = 8u * THREADS;
+
+// A tile of an image is 4 * LANES pixels wide, and a thread takes four pixels in each of ROWS rows.
+const LANES = 32u;
+const ROWS = 8u;
 
 struct Image {
     width: u32,
-    pixels: u32,
+    height: u32,
+    tiles_across: u32,
+    tiles: u32,
 }
 
 // The centre is split into whole pixels and the rest, so that offsets near it keep their precision.
@@ -21,40 +26,59 @@ struct Geometry {
 @group(0) @binding(7) var<storage> queries: array<T>;
 @group(0) @binding(8) var<storage, read_write> output: array<T>;
 
+fn read_four(i: vec4u) -> vec4<T> {
+    let at = min(i, vec4u(count - 1u));
+    return vec4(queries[at.x], queries[at.y], queries[at.z], queries[at.w]);
+}
+
+// Writes those of four values whose ascending indices are below `end`.
+fn write_four(i: vec4u, end: u32, y: vec4<T>) {
+    if i.w < end {
+        output[i.x] = y.x;
+        output[i.y] = y.y;
+        output[i.z] = y.z;
+        output[i.w] = y.w;
+        return;
+    }
+    for (var turn = 0u; i[turn] < end; turn++) {
+        output[i[turn]] = y[turn];
+    }
+}
+
 @compute @workgroup_size(THREADS)
 fn interp(place: Place) {
     stage(place.thread);
     for (var tile = place.group.x; tile <= (count - 1u) / TILE; tile += place.groups.x) {
-        let i = tile * TILE + place.thread + THREADS * vec4u(0u, 1u, 2u, 3u);
-        // All four loads are in flight before the first lookup.
-        let at = min(i, vec4u(count - 1u));
-        let x = vec4(queries[at.x], queries[at.y], queries[at.z], queries[at.w]);
-        let y = vec4(interpolate(x.x), interpolate(x.y), interpolate(x.z), interpolate(x.w));
-        for (var turn = 0u; turn < ITEMS; turn++) {
-            if i[turn] < count {
-                output[i[turn]] = y[turn];
-            }
-        }
+        let early = tile * TILE + place.thread + THREADS * vec4u(0u, 1u, 2u, 3u);
+        let late = early + 4u * THREADS;
+        // All eight loads are in flight before the first lookup.
+        let early_x = read_four(early);
+        let late_x = read_four(late);
+        write_four(early, count, interpolate_four(early_x));
+        write_four(late, count, interpolate_four(late_x));
     }
 }
 
-fn radius(row: u32, column: u32) -> T {
-    // `floor` changes no value here. It keeps a compiler from adding the two parts of the centre first.
-    let offset = floor(vec2<T>(vec2(column, row)) - geometry.whole) - geometry.rest;
-    let square = offset.x * offset.x + offset.y * offset.y;
-    // A device's root may be inexact even of a perfect square, and would miss the knot that lies there.
-    let root = sqrt(square);
+// A device's root may be inexact even of a perfect square, and would miss the knot that lies there.
+fn roots(squares: vec4<T>) -> vec4<T> {
+    let root = sqrt(squares);
     let whole = floor(root + T(0.5));
-    return select(root, whole, whole * whole == square) * geometry.pixel_size;
+    return select(root, whole, whole * whole == squares);
 }
 
 @compute @workgroup_size(THREADS)
 fn radial(place: Place) {
     stage(place.thread);
-    for (var tile = place.group.x; tile <= (image.pixels - 1u) / TILE; tile += place.groups.x) {
-        for (var i = tile * TILE + place.thread; i < min((tile + 1u) * TILE, image.pixels); i += THREADS) {
-            let row = i / image.width;
-            output[i] = interpolate(radius(row, i - row * image.width));
+    for (var tile = place.group.x; tile < image.tiles; tile += place.groups.x) {
+        let band = tile / image.tiles_across;
+        let columns = LANES * (4u * (tile - band * image.tiles_across) + vec4u(0u, 1u, 2u, 3u)) + place.thread % LANES;
+        let top = (band * THREADS + place.thread) / LANES * ROWS;
+        // `floor` changes no value here. It keeps a compiler from adding the two parts of the centre first.
+        let dx = floor(vec4<T>(columns) - geometry.whole.x) - geometry.rest.x;
+        for (var row = top; row < min(top + ROWS, image.height); row++) {
+            let dy = floor(T(row) - geometry.whole.y) - geometry.rest.y;
+            let radii = roots(dx * dx + dy * dy) * geometry.pixel_size;
+            write_four(row * image.width + columns, (row + 1u) * image.width, interpolate_four(radii));
         }
     }
 }

@@ -6,6 +6,7 @@
 mod axis;
 mod cell_list;
 mod cells;
+mod counters;
 mod elementwise;
 mod fill;
 mod fold;
@@ -29,6 +30,7 @@ mod table;
 pub use axis::{Axis, MAX_INTERVALS};
 pub use cell_list::CellList;
 pub use cells::{CellAxis, NO_CELL, PointsToCells};
+pub use counters::Counters;
 pub use elementwise::{Coefficient, Combination, Elementwise};
 pub use fill::Fill;
 pub use gather::{Gather, Indexed, Scatter};

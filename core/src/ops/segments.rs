@@ -5,8 +5,8 @@ use crate::{Region, Result, Schedule};
 
 pub(super) static WGSL: &str = include_str!("segments.wgsl");
 
-/// The entries and row ends that one group takes.
-const TILE: u64 = 4 * THREADS;
+/// The entries and row ends that one thread takes.
+const ITEMS: u64 = 4;
 /// The threads that finish a row which crosses tiles.
 const TEAM: u64 = 32;
 
@@ -31,11 +31,13 @@ impl<'a> Segments<'a> {
         if self.rows == 0 {
             return Ok(());
         }
-        let tiles = u64::from(narrow(schedule, self.rows + self.most_entries)?).div_ceil(TILE);
+        let items = ITEMS;
+        let tiles = u64::from(narrow(schedule, self.rows + self.most_entries)?).div_ceil(items * THREADS);
         let rows_before = schedule.temporary(4 * (tiles + 1));
         let shares = schedule.temporary(2 * tiles * self.accumulator_bytes);
         let pass = |entry| {
             shader(entry)
+                .set("ITEMS", items as u32)
                 .sizes("line", [self.rows as u32, tiles as u32])
                 .bind("offsets", self.offsets)
                 .bind("rows_before", rows_before)

@@ -4,7 +4,8 @@
 // and `finish(row, total)`. Picture each row's entries followed by a mark for its end, all in one line. A
 // tile is an equal piece of that line, so neither long rows nor empty ones unbalance the groups.
 
-const TILE = 4u * THREADS;
+override ITEMS: u32 = 4u;
+override TILE = ITEMS * THREADS;
 const BLOCK = 16u;
 const TEAM = 32u;
 
@@ -68,10 +69,11 @@ fn sum_tiles(place: Place) {
     let first_entry = min(tile * TILE, line_end) - first_row;
     let entries = min((tile + 1u) * TILE, line_end) - open_row - first_entry;
 
-    for (var turn = 0u; turn < TILE / THREADS; turn++) {
-        let i = turn * THREADS + place.thread;
-        if i < entries {
-            terms[i + i / BLOCK] = term(first_entry + i);
+    if entries > 0u {
+        // With no branch between them, all the loads are in flight at once.
+        for (var turn = 0u; turn < ITEMS; turn++) {
+            let i = turn * THREADS + place.thread;
+            terms[i + i / BLOCK] = term(first_entry + min(i, entries - 1u));
         }
     }
     workgroupBarrier();

@@ -123,9 +123,9 @@ pub(super) fn bucket(len: u64) -> u64 {
     if len > 64 && len <= power / 4 * 3 { power / 4 * 3 } else { power }
 }
 
-/// The groups that fill the device once, when each takes `on_chip_bytes`.
-pub(super) fn full_grid(schedule: &Schedule<'_>, on_chip_bytes: u64) -> u64 {
+/// The groups that fill the device once, when each has `threads` threads and takes `on_chip_bytes`.
+pub(super) fn full_grid(schedule: &Schedule<'_>, threads: u64, on_chip_bytes: u64) -> u64 {
     let limits = schedule.limits();
     u64::from(limits.multiprocessors.max(1))
-        * u64::from(limits.resident_groups(THREADS as u32, on_chip_bytes))
+        * u64::from(limits.resident_groups(threads as u32, on_chip_bytes))
 }

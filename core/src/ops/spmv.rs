@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::gemv::UPDATE;
 use super::segments::{self, Segments};
-use super::shader::Shader;
+use super::shader::{Shader, THREADS};
 use super::{MAX_ITEMS, Update};
 use crate::{Error, Float, Region, Result, Schedule};
 
@@ -95,6 +95,11 @@ impl<'a, T: Float> HostCsr<'a, T> {
         Ok(Self { offsets: offsets.into(), columns: columns.into(), values: values.into() })
     }
 
+    /// The most entries in one row.
+    pub fn longest_row(&self) -> u64 {
+        self.offsets.windows(2).map(|ends| ends[1] - ends[0]).max().unwrap_or(0).into()
+    }
+
     /// The first `len` entries of the diagonal.
     pub fn diagonal(&self, len: usize) -> Vec<T> {
         let entry = |(row, ends): (usize, &[u32])| {
@@ -117,6 +122,8 @@ pub struct Spmv<'a> {
     pub values: Region<'a>,
     /// The number of columns.
     pub width: u64,
+    /// The most entries in one row.
+    pub longest_row: u64,
     /// The vectors and coefficients.
     pub update: Update<'a>,
 }
@@ -142,15 +149,29 @@ impl<'a> Spmv<'a> {
         if update.alpha == 0.0 {
             return update.without_matrix(schedule);
         }
+        let shader = |entry| {
+            let shader = update.bind(Shader::new(update.dtype, entry, &[segments::WGSL, UPDATE, SPMV]));
+            shader.bind("columns", self.columns).bind("values", self.values)
+        };
+        let (rows, most_entries) = (self.rows(), self.entries());
+        if let Some((lanes, turns)) = self.teams() {
+            schedule.describe("the rows have about the same length, and a few threads sum each");
+            let shader = shader("sum_short_rows").set("LANES", lanes as u32).set("TURNS", turns as u32);
+            let shader = shader.sizes("line", [rows as u32]).bind("offsets", offsets);
+            return shader.launch_over(schedule, rows, THREADS / lanes);
+        }
         schedule
             .describe("each group stages an equal share of the entries and rows, whatever the rows' lengths");
-        let (rows, most_entries) = (self.rows(), self.entries());
-        Segments { offsets, rows, most_entries, accumulator_bytes: update.dtype.bytes() }.schedule(
-            schedule,
-            |entry| {
-                let shader = update.bind(Shader::new(update.dtype, entry, &[segments::WGSL, UPDATE, SPMV]));
-                shader.bind("columns", self.columns).bind("values", self.values)
-            },
-        )
+        Segments { offsets, rows, most_entries, accumulator_bytes: update.dtype.bytes() }
+            .schedule(schedule, shader)
+    }
+
+    /// The threads of a row and the entries of each, if treating every row as the longest wastes little.
+    fn teams(&self) -> Option<(u64, u64)> {
+        const MOST_LANES: u64 = 32;
+        const MOST_TURNS: u64 = 8;
+        let lanes = self.longest_row.div_ceil(MOST_TURNS).next_power_of_two();
+        let even = self.rows() * self.longest_row <= 3 * (self.entries() + self.rows());
+        (even && lanes <= MOST_LANES).then(|| (lanes, self.longest_row.div_ceil(lanes).max(1)))
     }
 }

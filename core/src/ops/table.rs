@@ -2,14 +2,11 @@
 
 use super::axis::{self, Axis, MAX_INTERVALS};
 use super::shader::{Shader, THREADS, bucket, fits_on_chip, full_grid};
-use crate::{Arg, Error, Float, Policy, Region, Result, Schedule, Scratch};
+use crate::{Arg, DType, Error, Float, Policy, Region, Result, Schedule, Scratch};
 
 static TABLE: &str = include_str!("table.wgsl");
 static STAGED: &str = include_str!("table_staged.wgsl");
 static IN_PLACE: &str = include_str!("table_in_place.wgsl");
-
-/// The outputs that a thread of `interp` or `radial` computes in each turn of its loop.
-const ITEMS: u64 = 4;
 
 /// A function given by its values at increasing knots, and linear between them.
 #[derive(Debug, Clone, Copy)]
@@ -60,22 +57,35 @@ impl<'a> Table<'a> {
         u64::from(self.axis.intervals) + 1
     }
 
-    /// The kernel `entry` of `file`, with the table staged or in place, and its groups for `outputs` lookups.
+    /// The step, if no knot is rounded. WGSL does not say whether `fma` rounds once or twice.
+    fn exact_step(&self) -> Option<f64> {
+        let Axis { dtype, first, last, .. } = self.axis;
+        let digits = if dtype == DType::F64 { f64::MANTISSA_DIGITS } else { f32::MANTISSA_DIGITS };
+        // The type holds every multiple of this up to the greatest number that the arithmetic meets.
+        let greatest = first.abs().max(last.abs()).max(last - first);
+        let unit = (greatest.log2().floor() + 1.0 - f64::from(digits)).exp2();
+        self.step.filter(|step| unit > 1e-30 && step % unit == 0.0 && first % unit == 0.0)
+    }
+
+    /// The kernel `entry` of `file`, with the table staged or in place, and its groups for `outputs` lookups
+    /// in `tiles` tiles.
     pub(super) fn shader(
         &self,
         schedule: &mut Schedule<'a>,
         entry: &'static str,
         file: &'static str,
-        outputs: u64,
+        (outputs, tiles): (u64, u64),
     ) -> (Shader<'a>, u64) {
         let dtype = self.axis.dtype;
         let capacity = bucket(self.entries());
-        let bytes = capacity * dtype.bytes();
-        let tiles = outputs.div_ceil(THREADS * ITEMS);
-        let staging_groups = tiles.min(full_grid(schedule, 2 * bytes));
+        let step = self.exact_step();
+        let bytes = [if step.is_some() { 1 } else { capacity }, capacity].map(|len| len * dtype.bytes());
+        // Many short groups even out the multiprocessors, so long as each looks up far more than it stages.
+        let short_groups = outputs / (32 * capacity.max(1024));
+        let staging_groups = full_grid(schedule, THREADS, bytes.iter().sum()).max(short_groups).min(tiles);
         let unstaged = match schedule.policy() {
             Policy::Global => Some("the policy asks for global memory"),
-            _ if !fits_on_chip(schedule, &[bytes, bytes]) => Some("the table does not fit on chip"),
+            _ if !fits_on_chip(schedule, &bytes) => Some("the table does not fit on chip"),
             Policy::Auto if outputs < 4 * self.entries() * staging_groups => {
                 Some("too few lookups to repay a copy for each group")
             }
@@ -96,12 +106,12 @@ impl<'a> Table<'a> {
                 )
             }
         };
+        let settings = Arg::numbers(dtype, &[step, self.outside].map(|number| number.unwrap_or(0.0)));
         let shader = shader
             .bind("knot_axis", self.axis.uniform(0, false))
-            .bind(
-                "outside",
-                Arg::number(dtype, self.outside.unwrap_or(0.0)).and(&[self.outside.is_some().into()]),
-            )
+            .set("NEARLY_EVEN", self.axis.margin < 0.5 && self.axis.intervals > 0)
+            .set("COMPUTED", step.is_some())
+            .bind("settings", settings.and(&[self.outside.is_some().into()]))
             .bind("knots", self.knots)
             .bind("values", self.values);
         (shader, groups)

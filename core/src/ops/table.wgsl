@@ -1,25 +1,38 @@
-// Linear interpolation in a table. One of two more files defines `stage`, `edge` and `entry`.
+// Linear interpolation in a table. One of two more files defines `stage`, `stored_knot` and `entry`.
 
-// The value outside the knots, if it is given; otherwise the nearest entry.
-struct Outside {
-    value: T,
-    given: u32,
+// Whether most guesses at an interval are right.
+override NEARLY_EVEN: bool;
+// Whether arithmetic gives every knot with no rounding, so that none need be read.
+override COMPUTED: bool;
+
+struct Settings {
+    step: T,
+    // The value outside the knots, if `fills` is set; otherwise it is the nearest entry.
+    outside: T,
+    fills: u32,
 }
 
 @group(0) @binding(0) var<uniform> knot_axis: Axis;
-@group(0) @binding(1) var<uniform> outside: Outside;
+@group(0) @binding(1) var<uniform> settings: Settings;
 @group(0) @binding(2) var<storage> knots: array<T>;
 @group(0) @binding(3) var<storage> values: array<T>;
+
+fn edge(i: u32) -> T {
+    if COMPUTED {
+        return knot_axis.first + T(i) * settings.step;
+    }
+    return stored_knot(i);
+}
 
 fn interpolate(x: T) -> T {
     if is_nan(x) {
         return x;
     }
     if !precedes(knot_axis.first, x) {
-        return select(entry(0u), outside.value, outside.given != 0u && !equals(x, knot_axis.first));
+        return select(entry(0u), settings.outside, settings.fills != 0u && !equals(x, knot_axis.first));
     }
     if !precedes(x, knot_axis.last) {
-        return select(entry(knot_axis.intervals), outside.value, outside.given != 0u && !equals(x, knot_axis.last));
+        return select(entry(knot_axis.intervals), settings.outside, settings.fills != 0u && !equals(x, knot_axis.last));
     }
     let i = locate(knot_axis, x);
     let knot = edge(i);
@@ -37,4 +50,38 @@ fn interpolate(x: T) -> T {
         return from_ordered(ordered((T(1) - share) * left)) + share * right;
     }
     return left + right;
+}
+
+struct Attempt {
+    value: T,
+    right: bool,
+}
+
+// Interpolates in a guessed interval, with no branch.
+fn attempt(x: T) -> Attempt {
+    let i = guess(knot_axis, x);
+    let knot = edge(i);
+    let left = entry(i);
+    let rise = entry(i + 1u) - left;
+    let share = (x - knot) / select(edge(i + 1u) - knot, settings.step, COMPUTED);
+    return Attempt(left + share * rise, is_fraction(share) & is_finite(rise));
+}
+
+fn interpolate_four(x: vec4<T>) -> vec4<T> {
+    if !NEARLY_EVEN {
+        return vec4(interpolate(x.x), interpolate(x.y), interpolate(x.z), interpolate(x.w));
+    }
+    let a = attempt(x.x);
+    let b = attempt(x.y);
+    let c = attempt(x.z);
+    let d = attempt(x.w);
+    var y = vec4(a.value, b.value, c.value, d.value);
+    if !(a.right & b.right & c.right & d.right) {
+        for (var turn = 0u; turn < 4u; turn++) {
+            if !vec4(a.right, b.right, c.right, d.right)[turn] {
+                y[turn] = interpolate(x[turn]);
+            }
+        }
+    }
+    return y;
 }

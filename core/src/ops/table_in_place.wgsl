@@ -2,7 +2,7 @@
 
 fn stage(thread: u32) {}
 
-fn edge(i: u32) -> T {
+fn stored_knot(i: u32) -> T {
     return knots[i];
 }
 

@@ -1,19 +1,22 @@
 // A table that each group copies into scratch.
 
 override CAPACITY: u32;
+override KNOTS = select(CAPACITY, 1u, COMPUTED);
 
-var<workgroup> staged_knots: array<T, CAPACITY>;
+var<workgroup> staged_knots: array<T, KNOTS>;
 var<workgroup> staged_values: array<T, CAPACITY>;
 
 fn stage(thread: u32) {
     for (var i = thread; i <= knot_axis.intervals; i += THREADS) {
-        staged_knots[i] = knots[i];
+        if !COMPUTED {
+            staged_knots[i] = knots[i];
+        }
         staged_values[i] = values[i];
     }
     workgroupBarrier();
 }
 
-fn edge(i: u32) -> T {
+fn stored_knot(i: u32) -> T {
     return staged_knots[i];
 }
 

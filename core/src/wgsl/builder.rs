@@ -181,6 +181,10 @@ impl KernelBuilder {
             );
             return Err(file.error(module.overrides.get_span(handle), message));
         }
+        // An array's length expression is an override with no name, and naga panics if a named one follows.
+        for (handle, declared) in module.overrides.iter_mut() {
+            declared.name.get_or_insert_with(|| format!("length {}", handle.index()));
+        }
         let info = validate(&module, file)?;
         let (resolved, _) =
             process_overrides(&module, &info, None, &values).map_err(|error| match error {

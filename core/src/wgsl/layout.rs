@@ -66,6 +66,15 @@ pub fn contains_bool(module: &Module, ty: Handle<Type>) -> bool {
     }
 }
 
+/// Whether a type holds an atomic.
+pub(super) fn contains_atomic(module: &Module, ty: Handle<Type>) -> bool {
+    match module.types[ty].inner {
+        TypeInner::Array { base, .. } => contains_atomic(module, base),
+        TypeInner::Struct { ref members, .. } => members.iter().any(|member| contains_atomic(module, member.ty)),
+        ref inner => matches!(inner, TypeInner::Atomic(_)),
+    }
+}
+
 /// A type as WGSL spells it.
 pub fn type_name(module: &Module, ty: Handle<Type>) -> String {
     use naga::common::wgsl::TypeContext;

@@ -133,6 +133,14 @@ impl Kernel {
         self.0.builder.builtin
     }
 
+    /// Whether scratch must start at zero. A built-in writes all but its atomics before it reads them.
+    pub fn needs_zeroed_scratch(&self) -> bool {
+        let module = self.module();
+        let has_atomics = |&variable: &Handle<GlobalVariable>| layout::contains_atomic(module, module.global_variables[variable].ty);
+        let scratch = self.scratch_variables();
+        if self.is_builtin() { scratch.iter().any(has_atomics) } else { !scratch.is_empty() }
+    }
+
     /// The kernel that the same choices make of other source.
     pub fn with_source(&self, source: String) -> crate::Result<Self> {
         let mut builder = self.0.builder.clone();

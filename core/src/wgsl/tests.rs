@@ -30,6 +30,13 @@ fn overrides_size_the_scratch_arrays() {
 }
 
 #[test]
+fn an_override_may_follow_an_array_sized_by_an_expression() {
+    let source = "override N = 4u; var<workgroup> a: array<u32, 2 * N + 1>; override LATER = 3u;
+        @compute @workgroup_size(1) fn main() { a[0] = LATER; }";
+    assert_eq!(Kernel::wgsl(source).build().unwrap().scratch()[0].dimensions().product::<u64>(), 9);
+}
+
+#[test]
 fn the_array_used_in_a_loop_stays_on_chip_unless_told_otherwise() {
     let hot = |builder: KernelBuilder| {
         let plan =

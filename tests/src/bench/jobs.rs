@@ -92,6 +92,18 @@ pub fn residual(rows: usize, columns: usize) -> Problem {
     .moving(rows)
 }
 
+/// The product of a matrix's transpose and a vector.
+pub fn transposed(rows: usize, columns: usize) -> Problem {
+    Problem::new("transposed", Check::sum(0.0), |problem, device, time| {
+        let (a, x) = (problem.upload::<f32>(device, "a.f32")?, problem.upload(device, "x.f32")?);
+        let a = Dense::new(&a, x.len(), a.len() / x.len())?.transposed();
+        timed(device, time, a.rows(), |y| device.gemv(a, &x).run_into(y))
+    })
+    .with_input("a.f32", data::uniform(1, rows * columns))
+    .with_input("x.f32", data::uniform(2, rows))
+    .moving(columns)
+}
+
 fn counting(len: usize) -> Vec<f32> {
     (0..len).map(|i| i as f32).collect()
 }
@@ -228,6 +240,15 @@ pub fn scan(len: usize) -> Problem {
         timed(device, time, x.len(), |sums| device.inclusive_scan(&x).run_into(sums))
     })
     .with_input("x.u32", data::below(1, len, 256))
+    .moving(len)
+}
+
+pub fn float_scan(len: usize) -> Problem {
+    Problem::new("float-scan", Check::sum(0.0), |problem, device, time| {
+        let x = problem.upload::<f32>(device, "x.f32")?;
+        timed(device, time, x.len(), |sums| device.inclusive_scan(&x).run_into(sums))
+    })
+    .with_input("x.f32", data::uniform(1, len))
     .moving(len)
 }
 

@@ -3,6 +3,7 @@
 mod data;
 mod jobs;
 mod latency;
+mod layouts;
 mod peer;
 mod problem;
 mod report;

@@ -9,13 +9,13 @@ use crate::problem::{Check, Problem, Timer, Words, download};
 
 const PASSES: u32 = 32;
 
-pub fn problem(rows: usize, columns: usize) -> Problem {
+pub fn problem(rows: usize, columns: usize, threads: usize) -> Problem {
     Problem { reference: Some(reference), ..Problem::new("sweep", Check::sum(0.0), in_wgsl) }
         .with_input("x.f32", data::uniform(1, rows * columns))
         .with_count("rows", rows)
         .with_count("columns", columns)
         .with_count("passes", PASSES as usize)
-        .with_count("threads", if columns <= 4096 { 256 } else { 1024 })
+        .with_count("threads", threads)
         .moving(rows * columns)
 }
 

@@ -1,7 +1,7 @@
 //! What is measured, at what size, and beside which libraries.
 
 use crate::problem::{Problem, Solver};
-use crate::{data, jobs, sweep};
+use crate::{data, jobs, layouts, sweep};
 
 const CUB: &str = "CUB";
 const CUBLAS: &str = "cuBLAS";
@@ -64,7 +64,7 @@ impl Workload {
 pub fn all() -> Vec<Workload> {
     let cg = Workload::new("cg", &[CUPY], |s| jobs::cg(s.side(4096)));
     let sweeps = [2048, 28_000, 32_768, 131_072].map(|columns| sweep_at("sweep", columns));
-    headline().chain([Workload { on_cpu: true, ..cg }]).chain(sweeps).chain(sizes()).collect()
+    headline().chain([Workload { on_cpu: true, ..cg }]).chain(sweeps).chain(sizes()).chain(other_layouts()).collect()
 }
 
 type Headline = (&'static str, &'static [&'static str], f64, fn(Scale) -> Problem);
@@ -116,7 +116,11 @@ fn headline() -> impl Iterator<Item = Workload> {
 }
 
 fn sweep_at(name: &str, columns: usize) -> Workload {
-    let problem = move |s: Scale| sweep::problem(s.rows(26, columns), columns);
+    sweep_by(name, columns, if columns <= 4096 { 256 } else { 1024 })
+}
+
+fn sweep_by(name: &str, columns: usize, threads: usize) -> Workload {
+    let problem = move |s: Scale| sweep::problem(s.rows(26, columns), columns, threads);
     Workload {
         // At most 1.15 times the time of the kernel by hand.
         target: Some(0.87),
@@ -130,23 +134,25 @@ fn sweep_at(name: &str, columns: usize) -> Workload {
 fn sizes() -> Vec<Workload> {
     const LENGTHS: &[usize] = &[1000, 65_537, 1_000_003, 4_194_305, 16_777_259, 67_108_879];
     const WIDTHS: &[usize] =
-        &[3, 16, 17, 32, 33, 100, 256, 257, 1024, 1025, 4096, 4097, 8192, 8193, 50_000, 1_000_003];
+        &[3, 16, 17, 32, 33, 64, 65, 100, 256, 257, 1024, 1025, 4096, 4097, 8192, 8193, 50_000, 1_000_003];
     const TABLES: &[usize] = &[2, 1000, 5000, 12_288, 12_289, 29_000, 56_000, 60_000, 123_457, 1_000_000];
     const BINS: &[usize] =
         &[16, 256, 1000, 5000, 12_289, 29_000, 56_000, 60_000, 123_457, 250_000, 400_000, 1_000_000];
     const COLUMNS: &[usize] =
         &[512, 2048, 6000, 6200, 14_000, 28_000, 30_000, 32_768, 48_000, 60_000, 131_072];
     type Sweep = (&'static str, &'static [usize], fn(Scale, usize) -> Problem);
-    let sweeps: [Sweep; 15] = [
+    let sweeps: [Sweep; 17] = [
         ("sum", LENGTHS, |s, len| jobs::sum(s.of(len))),
         ("argmax", LENGTHS, |s, len| jobs::argmax(s.of(len))),
         ("dot", LENGTHS, |s, len| jobs::dot(s.of(len))),
         ("scan", LENGTHS, |s, len| jobs::scan(s.of(len))),
+        ("float-scan", LENGTHS, |s, len| jobs::float_scan(s.of(len))),
         ("transform", LENGTHS, |s, len| jobs::transform(s.of(len / 3))),
         ("deinterleave", LENGTHS, |s, len| jobs::deinterleave(s.of(len / 3))),
         ("radial", &[500, 2047, 2048, 8191], |s, side| jobs::radial(s.side(side))),
         ("rows", WIDTHS, |s, columns| jobs::rows(s.rows(26, columns), columns)),
         ("residual", WIDTHS, |s, columns| jobs::residual(s.rows(26, columns), columns)),
+        ("transposed", WIDTHS, |s, columns| jobs::transposed(s.rows(26, columns), columns)),
         ("argsort", WIDTHS, |s, columns| jobs::argsort(s.rows(24, columns), columns)),
         ("interp", TABLES, |s, knots| jobs::interp(s.len(26), knots)),
         ("interp-uneven", TABLES, |s, knots| jobs::interp_uneven(s.len(26), knots)),
@@ -170,5 +176,26 @@ fn sizes() -> Vec<Workload> {
     plain
         .chain(BINS.iter().map(histogram))
         .chain(COLUMNS.iter().map(|&columns| sweep_at("sizes/sweep", columns)))
+        .chain([2048, 6000, 14_000, 28_000].map(|columns| sweep_by("sizes/few-threads", columns, 64)))
         .collect()
+}
+
+/// Some operations in `f64`, and on arrays that start at an odd element.
+fn other_layouts() -> impl Iterator<Item = Workload> {
+    type Job = (&'static str, fn(Scale) -> Problem);
+    let jobs: [Job; 7] = [
+        ("sum", |s| jobs::rows(1, s.len(26))),
+        ("rows-100", |s| jobs::rows(s.rows(26, 100), 100)),
+        ("residual", |s| jobs::residual(s.side(8192), s.side(8192))),
+        ("interp", |s| jobs::interp(s.len(26), 1000)),
+        ("transform", |s| jobs::transform(s.len(24))),
+        ("hist-5000", |s| jobs::histogram(s.len(26), 5000, 0.0)),
+        ("argsort-1k", |s| jobs::argsort(s.len(14), 1024)),
+    ];
+    jobs.into_iter().flat_map(|(name, problem)| {
+        [
+            Workload::new(format!("sizes/f64/{name}"), &[], move |s| layouts::restated::<f64, 0>(problem(s))),
+            Workload::new(format!("sizes/unaligned/{name}"), &[], move |s| layouts::restated::<f32, 1>(problem(s))),
+        ]
+    })
 }

@@ -37,20 +37,39 @@ pub const SCAN_LOADS: u64 = 8;
 /// writes 16 neighbouring places for each digit.
 pub const SORT_ITEMS: u64 = 16;
 /// For narrower rows, clearing and scanning each warp's 256 counters costs more than a sorting network.
-pub const LEAST_RADIX_COLUMNS: u64 = 513;
+pub const LEAST_RADIX_COLUMNS: u64 = 65;
 /// Wide rows are sorted in batches of this many elements, which keeps the workspace under 256 MiB.
 pub const SORT_BATCH: u64 = 1 << 23;
 
-/// The tiles of a radix pass on one multiprocessor, at about 12 bytes of scratch an element. Where fewer than
-/// four fit, each thread may have more registers.
-pub fn sort_tiles(limits: &Limits) -> u64 {
-    limits.resident_groups(THREADS as u32, 12 * SORT_ITEMS * THREADS).min(4).into()
+/// The part of a radix pass that one group takes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct RadixTile {
+    pub threads: u64,
+    /// The elements of each thread.
+    pub items: u64,
+    /// The groups that a multiprocessor should hold. Where few fit, each thread may have more registers.
+    pub resident: u64,
 }
 
-/// The fewest threads that hold a row, if one group can. Each warp adds counters to clear and to scan.
-pub fn sort_threads(columns: u64) -> Option<u64> {
-    Some(columns.div_ceil(SORT_ITEMS).next_multiple_of(WARP).max(THREADS))
-        .filter(|&threads| threads <= MOST_THREADS)
+impl RadixTile {
+    pub fn len(self) -> u64 {
+        self.threads * self.items
+    }
+}
+
+pub fn radix_tile(limits: &Limits, element_bytes: u64) -> RadixTile {
+    let (threads, items) = (THREADS, SORT_ITEMS);
+    let by_registers = if element_bytes > 4 { 3 } else { 4 };
+    let by_scratch = limits.resident_groups(threads as u32, (element_bytes + 6) * items * threads);
+    RadixTile { threads, items, resident: by_scratch.min(by_registers).into() }
+}
+
+/// The fewest threads that hold a row, if one group can, and the elements of each. Every warp adds counters to
+/// clear and to scan.
+pub fn sort_group(columns: u64) -> Option<(u64, u64)> {
+    let threads = columns.div_ceil(SORT_ITEMS).next_multiple_of(WARP);
+    // Each number of elements compiles a kernel, so it is even.
+    (threads <= MOST_THREADS).then(|| (threads, columns.div_ceil(threads).next_multiple_of(2)))
 }
 
 fn multiprocessors(limits: &Limits) -> u64 {
@@ -171,42 +190,8 @@ pub fn repays_staging(lookups: u64, entries: u64, grid: Grid) -> bool {
     lookups >= 4 * entries * grid.groups
 }
 
-/// How a histogram's bins are kept.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Counters {
-    /// The width of a counter in scratch, or 0 if there is none.
-    pub bits: u64,
-    pub slices: u64,
-    pub slice_bins: u64,
-}
-
-impl Counters {
-    /// The scratch of one group.
-    pub fn words(self) -> u64 {
-        (self.slice_bins * self.bits).div_ceil(32)
-    }
-}
-
-/// The counters for `bins` bins in `room` bytes on chip, unless global atomics would cost less.
-pub fn counters(limits: &Limits, room: u64, bins: u64) -> Option<Counters> {
-    /// Each slice reads every sample again, which takes about an eighth as long as a global atomic for it.
-    const MOST_SLICES: u64 = 7;
-    let words = room / 4;
-    if bins <= words {
-        return Some(Counters { bits: 32, slices: 1, slice_bins: bins });
-    }
-    // Narrow counters cost a few instructions a sample, and halve the slices.
-    let slices = bins.div_ceil(Some(2 * words).filter(|&most| most > 0)?);
-    // Slices share their reads through L2 only if they all run at once.
-    (slices <= MOST_SLICES.min(multiprocessors(limits))).then(|| Counters {
-        bits: 16,
-        slices,
-        slice_bins: bins.div_ceil(slices),
-    })
-}
-
 /// One group on each multiprocessor: every further group would add all its bins to the result again.
 pub fn histogram_groups(limits: &Limits, sample_bytes: u64, slices: u64) -> u64 {
     let tiles = sample_bytes.div_ceil(MOST_THREADS * HISTOGRAM_LOADS * PACK_BYTES);
-    (multiprocessors(limits) / slices).min(tiles) * slices
+    (multiprocessors(limits) / slices).max(1).min(tiles) * slices
 }

@@ -70,45 +70,22 @@ fn lookups_keep_a_thousand_threads_on_each_multiprocessor() {
 }
 
 #[test]
-fn slices_fit_on_chip_and_cover_the_bins() {
-    for limits in &CARDS {
-        for (room, bins) in
-            sizes(limits.on_chip_bytes).flat_map(|room| sizes(1 << 26).map(move |bins| (room, bins)))
-        {
-            let Some(counters) = counters(limits, room, bins) else {
-                assert!(bins > 14 * (room / 4), "{bins} bins in {room} bytes");
-                continue;
-            };
-            assert!(
-                4 * counters.words() <= room && counters.slices * counters.slice_bins >= bins,
-                "{counters:?}"
-            );
-            let groups = histogram_groups(limits, 1 << 30, counters.slices);
-            assert!(
-                groups.is_multiple_of(counters.slices) && (1..=multiprocessors(limits)).contains(&groups)
-            );
-        }
+fn all_slices_of_a_histogram_run_at_once() {
+    for (limits, slices) in CARDS.iter().flat_map(|limits| (1..=8).map(move |slices| (limits, slices))) {
+        let groups = histogram_groups(limits, 1 << 30, slices);
+        assert!(groups.is_multiple_of(slices) && (1..=multiprocessors(limits)).contains(&groups));
     }
 }
 
 #[test]
 fn a_sorting_group_holds_its_row() {
     for columns in sizes(1 << 20) {
-        let Some(threads) = sort_threads(columns) else {
+        let Some((threads, items)) = sort_group(columns) else {
             assert!(columns > 1 << 14);
             continue;
         };
-        assert!(threads >= THREADS && threads.is_multiple_of(WARP), "{columns}: {threads}");
-        assert!(columns.div_ceil(threads) <= SORT_ITEMS, "{columns}: {threads}");
+        assert!(threads.is_multiple_of(WARP) && items <= SORT_ITEMS, "{columns}: {threads} x {items}");
         // The kernel keeps an index in 14 bits.
-        assert!(columns.next_multiple_of(threads) <= 1 << 14, "{columns}: {threads}");
+        assert!((columns..=1 << 14).contains(&(threads * items)), "{columns}: {threads} x {items}");
     }
-}
-
-#[test]
-fn smaller_cards_slice_sooner() {
-    let slices =
-        |bins| CARDS.map(|limits| counters(&limits, limits.on_chip_bytes, bins).map(|kept| kept.slices));
-    assert_eq!(slices(50_000), [Some(2), Some(1), Some(1), Some(1)]);
-    assert_eq!(slices(400_000), [None, Some(5), None, Some(4)]);
 }

@@ -12,6 +12,11 @@ fn is_finite(x: T) -> bool {
     return (bitcast<u32>(x) & 0x7fffffffu) < 0x7f800000u;
 }
 
+// Whether `x` is from +0 to a little under 1.
+fn is_fraction(x: T) -> bool {
+    return bitcast<u32>(x) < 0x3f7fffe0u;
+}
+
 fn nan() -> T {
     // A constant expression may not be NaN.
     var bits = 0x7fc00000u;

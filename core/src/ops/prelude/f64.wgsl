@@ -28,6 +28,11 @@ fn is_finite(x: T) -> bool {
     return (bitcast_to_words(x).y & 0x7fffffffu) < 0x7ff00000u;
 }
 
+// Whether `x` is from +0 to a little under 1.
+fn is_fraction(x: T) -> bool {
+    return bitcast_to_words(x).y < 0x3feffffcu;
+}
+
 fn nan() -> T {
     return bitcast_from_words(vec2u(0u, 0x7ff80000u));
 }

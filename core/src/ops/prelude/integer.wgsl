@@ -32,7 +32,7 @@ fn sort_key(x: T) -> Key {
     return ordered(x);
 }
 
-// How far `x` is above `origin`, which is not above it.
+// How far `x` is above `origin`. One below it wraps round, to farther than any above it.
 fn above(x: T, origin: T) -> Real {
     return f32(bitcast<u32>(x - origin));
 }

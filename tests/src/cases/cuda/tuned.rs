@@ -104,21 +104,21 @@ fn even_tables_in_large_groups(rig: &Rig) -> Outcome {
     Ok(())
 }
 
-/// Compares a histogram in 64 bytes of on-chip memory, which hold 32 narrow counters, with the oracle's.
+/// Compares a histogram in 64 bytes of on-chip memory, which hold 128 of the narrowest counters, with the oracle's.
 fn in_narrow_counters<T: Number>(rig: &Rig, samples: &[T], count: usize, low: f64, high: f64) -> Outcome {
     assert_agrees(rig, &format!("{count} bins"), |device| {
         let (bins, samples) = (Bins::new(device, count, low..=high)?, device.upload(samples)?);
         if device.info().backend == BackendKind::Cpu {
             return Ok(device.histogram(&bins, &samples).run()?);
         }
-        let cramped = device.with_on_chip_limit(64);
-        assert_method(&cramped.histogram(&bins, &samples).plan()?, "16 bits");
+        let cramped = device.with_on_chip_limit(64).with_policy(Policy::OnChip);
+        assert_method(&cramped.histogram(&bins, &samples).plan()?, "narrow counters");
         Ok(cramped.histogram(&bins, &samples).run()?)
     })
 }
 
 fn sliced_bins_keep_their_edges(rig: &Rig) -> Outcome {
-    for count in [17, 33, 127] {
+    for count in [17, 33, 127, 500] {
         let edges = (0..=count).map(|i| (0.3 + f64::from(i) * (6.8 / f64::from(count))) as f32);
         let mut samples: Vec<f32> = edges.flat_map(|edge| [edge.next_down(), edge, edge.next_up()]).collect();
         samples.extend([f32::NAN, f32::INFINITY, f32::MIN, 1e7, -1e7, 0.0]);
@@ -147,7 +147,7 @@ fn sorts_agree(rig: &Rig, rows: usize, columns: usize) -> Outcome {
 }
 
 fn rows_around_a_groups_reach(rig: &Rig) -> Outcome {
-    [512, 513, 4096, 4097, 16_384, 16_385].into_iter().try_for_each(|columns| sorts_agree(rig, 2, columns))
+    [64, 65, 512, 513, 4096, 4097, 16_384, 16_385].into_iter().try_for_each(|columns| sorts_agree(rig, 2, columns))
 }
 
 /// Look-back over tiles that run at the same time, and a sort in several batches.

@@ -180,7 +180,7 @@ fn more_than_2_32_elements(rig: &Rig) -> Outcome {
     let doubled = device.interp(&Table::even(&device, 0.0, 8.0, &[0.0, 16.0])?, &x).run()?;
     assert_eq!(doubled.slice(len - 3..)?.to_vec()?, [0.0, 8.0, 0.0]);
     let lift = [[1.0, 0.0, 0.0, 1.0], [0.0, 1.0, 0.0, 2.0], [0.0, 0.0, 1.0, 3.0]];
-    device.transform_in_place(lift, x.slice_mut(..)?.cast()?).run()?;
+    device.transform_in_place(lift, x.slice_mut(..)?.cast::<[f32; 3]>()?).run()?;
     assert_eq!(x.slice(len - 3..)?.to_vec()?, [1.0, 6.0, 3.0]);
     Ok(())
 }

@@ -154,6 +154,10 @@ fn sparse<T: Float>(rig: &Rig) -> Outcome {
     check_sparse::<T>(rig, &[], "no rows")?;
     check_sparse::<T>(rig, &[0; 2500], "no entries")?;
     check_sparse::<T>(rig, &[5; 700], "even rows")?;
+    for longest in [1, 9, 27, 256] {
+        let lengths = rig.random(70, |rng| if rng.bool() { longest } else { rng.usize(..=longest) });
+        check_sparse::<T>(rig, &lengths, &format!("rows of up to {longest}"))?;
+    }
     check_sparse::<T>(rig, &[1023, 1023, 1024, 1022, 0, 2048, 1], "rows that end with a tile")?;
     let mostly_empty = rig.random(3000, |rng| if rng.u8(..) < 8 { rng.usize(..60) } else { 0 });
     check_sparse::<T>(rig, &mostly_empty, "mostly empty rows")?;

@@ -1,4 +1,4 @@
-// `bool` has no layout in a buffer, so it needs another form wherever it spills.
+// `bool` has no layout in a buffer, and some drivers mishandle arrays of it on chip.
 
 struct Cell { alive: bool, age: u32, walls: vec3<bool>, seen: array<bool, 2> }
 
