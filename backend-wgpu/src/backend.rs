@@ -120,6 +120,10 @@ impl Backend for Wgpu {
         program.launch(&self.queue, launch)
     }
 
+    fn flush(&self) -> Result<()> {
+        self.queue.flush()
+    }
+
     fn synchronize(&self) -> Result<()> {
         self.queue.wait()
     }

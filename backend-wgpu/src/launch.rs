@@ -122,7 +122,7 @@ impl Program {
         let together = if uniform.is_some() { 1 } else { WAVES_PER_SUBMISSION };
         let mut waves = launch.waves().peekable();
         while waves.peek().is_some() {
-            queue.submit(0, |encoder| {
+            let record = |encoder: &mut wgpu::CommandEncoder| {
                 let mut pass = encoder.begin_compute_pass(&Default::default());
                 pass.set_pipeline(&self.pipeline);
                 pass.set_bind_group(0, &bind_group, &[]);
@@ -136,7 +136,8 @@ impl Program {
                     }
                     pass.dispatch_workgroups(width, rows, 1);
                 }
-            })?;
+            };
+            if uniform.is_some() { queue.submit(0, record) } else { queue.hold(record) }?;
         }
         Ok(())
     }

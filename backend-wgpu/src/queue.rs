@@ -4,12 +4,15 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use onchip_core::{BackendKind, Error, Result};
-use wgpu::ErrorFilter;
+use parking_lot::Mutex;
+use wgpu::{CommandBuffer, CommandEncoder, ErrorFilter};
 
 /// The host memory that unfinished submissions may hold. Past it, the next one waits for them.
 const BACKLOG_BYTES: u64 = 256 << 20;
-/// What a submission counts for beside its staged data, which allows 2,048 in flight.
-const SUBMISSION_BYTES: u64 = 128 << 10;
+/// What a command buffer counts for beside its staged data, which allows 2,048 in flight.
+const COMMANDS_BYTES: u64 = 128 << 10;
+/// The most command buffers that wait for one submission.
+const MOST_HELD: usize = 16;
 
 pub(crate) fn driver(reason: impl Into<String>) -> Error {
     Error::driver(BackendKind::Wgpu, reason)
@@ -24,6 +27,8 @@ pub(crate) struct Queue {
     /// Why the device was lost, as first seen.
     loss: OnceLock<String>,
     backlog: Arc<AtomicU64>,
+    /// Commands for the next submission. The device idles for some 20 µs between two.
+    held: Mutex<Vec<CommandBuffer>>,
 }
 
 impl Queue {
@@ -36,6 +41,7 @@ impl Queue {
             core,
             loss: OnceLock::new(),
             backlog: Arc::default(),
+            held: Mutex::default(),
         })
     }
 
@@ -70,24 +76,59 @@ impl Queue {
         }
     }
 
+    /// Keeps what `record` encodes for a later submission. It must write nothing through the queue.
+    pub fn hold(&self, record: impl FnOnce(&mut CommandEncoder)) -> Result<()> {
+        let commands = self.guard(0, || Ok(self.encode(record)))?;
+        let mut held = self.held.lock();
+        held.push(commands);
+        if held.len() < MOST_HELD { Ok(()) } else { self.submit_held(&mut held) }
+    }
+
+    /// Submits the commands that are held.
+    pub fn flush(&self) -> Result<()> {
+        self.submit_held(&mut self.held.lock())
+    }
+
     /// Submits what `record` encodes, after the `staged` bytes that it writes through the queue.
-    pub fn submit(&self, staged: u64, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<()> {
+    pub fn submit(&self, staged: u64, record: impl FnOnce(&mut CommandEncoder)) -> Result<()> {
+        // Such writes land before the whole of the next submission.
+        self.flush()?;
+        self.send(staged, || vec![self.encode(record)])
+    }
+
+    fn encode(&self, record: impl FnOnce(&mut CommandEncoder)) -> CommandBuffer {
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        record(&mut encoder);
+        encoder.finish()
+    }
+
+    /// The lock is held throughout, so that another thread's later commands do not overtake these.
+    fn submit_held(&self, held: &mut Vec<CommandBuffer>) -> Result<()> {
+        let commands = std::mem::take(held);
+        if commands.is_empty() { Ok(()) } else { self.send(0, || commands) }
+    }
+
+    fn send(&self, staged: u64, commands: impl FnOnce() -> Vec<CommandBuffer>) -> Result<()> {
         if self.backlog.load(Ordering::Relaxed) > BACKLOG_BYTES {
-            self.wait()?;
+            self.wait_for_submitted()?;
         }
         self.guard(staged, || {
-            let mut encoder = self.device.create_command_encoder(&Default::default());
-            record(&mut encoder);
-            self.raw.submit([encoder.finish()]);
-            let (backlog, bytes) = (self.backlog.clone(), staged + SUBMISSION_BYTES);
+            let commands = commands();
+            let (backlog, bytes) = (self.backlog.clone(), staged + commands.len() as u64 * COMMANDS_BYTES);
+            self.raw.submit(commands);
             backlog.fetch_add(bytes, Ordering::Relaxed);
             self.raw.on_submitted_work_done(move || _ = backlog.fetch_sub(bytes, Ordering::Relaxed));
             Ok(())
         })
     }
 
-    /// Waits for all that has been submitted, and frees what it held.
+    /// Waits for all commands, and frees what it held.
     pub fn wait(&self) -> Result<()> {
+        self.flush()?;
+        self.wait_for_submitted()
+    }
+
+    fn wait_for_submitted(&self) -> Result<()> {
         self.check_alive()?;
         let waited = self.core.poll(wgpu::wgt::PollType::wait_indefinitely());
         waited.map_err(|error| self.lost(|| error.to_string()))?;

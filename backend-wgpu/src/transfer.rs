@@ -60,14 +60,14 @@ impl Queue {
 
     pub fn copy(&self, from: Span<'_, Buffer>, to: Span<'_, Buffer>) -> Result<()> {
         check_words("copy", from).and(check_words("copy", to))?;
-        self.submit(0, |encoder| {
+        self.hold(|encoder| {
             encoder.copy_buffer_to_buffer(from.memory, from.offset, to.memory, to.offset, from.bytes);
         })
     }
 
     pub fn zero(&self, to: Span<'_, Buffer>) -> Result<()> {
         check_words("zero", to)?;
-        self.submit(0, |encoder| encoder.clear_buffer(to.memory, to.offset, Some(to.bytes)))
+        self.hold(|encoder| encoder.clear_buffer(to.memory, to.offset, Some(to.bytes)))
     }
 }
 
@@ -85,6 +85,7 @@ impl Reader {
         for (chunk, offset) in data.chunks_mut(CHUNK_BYTES).zip((from.offset..).step_by(CHUNK_BYTES)) {
             let bytes = chunk.len() as u64;
             queue.copy(Span { offset, bytes, ..from }, Span { memory: &staging, offset: 0, bytes })?;
+            queue.flush()?;
             read_mapped(queue, &staging, chunk)?;
         }
         *self.0.lock() = Some(staging);

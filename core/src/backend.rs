@@ -223,6 +223,11 @@ pub trait Backend: Send + Sync + 'static {
     /// arguments must match its parameters, and it must stay within them and within its scratch arrays.
     unsafe fn launch(&self, program: &Self::Program, launch: &Launch<'_, Self::Memory>) -> Result<()>;
 
+    /// Ends a call. Until then a backend may hold back its launches, copies and clears, to submit them together.
+    fn flush(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// Waits for all enqueued work.
     fn synchronize(&self) -> Result<()>;
 

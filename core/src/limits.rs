@@ -118,6 +118,11 @@ impl Limits {
         f64: false,
     };
 
+    /// The resident threads below which a multiprocessor spends much of its time waiting.
+    pub(crate) fn busy_threads(&self) -> u32 {
+        self.threads_per_multiprocessor / 4
+    }
+
     /// How many groups of `threads` threads and `on_chip_bytes` bytes one multiprocessor holds at once.
     ///
     /// Registers are not counted, so a kernel that needs many may hold fewer.

@@ -76,6 +76,7 @@ pub struct Csr<T> {
     /// With 0 where no entry is stored.
     pub(crate) diagonal: Buffer<T>,
     pub(super) longest_row: u64,
+    pub(super) tile_rows: Buffer<u32>,
     columns: usize,
 }
 
@@ -123,6 +124,7 @@ impl<T: Float> Csr<T> {
             values: device.upload(&host.values)?,
             diagonal: device.upload(&host.diagonal(rows.min(columns)))?,
             longest_row: host.longest_row(),
+            tile_rows: device.upload(&host.tile_rows())?,
             columns,
         })
     }

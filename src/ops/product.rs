@@ -74,6 +74,7 @@ impl<'a, T: Float> Product<'a, T> {
                 values: call.input("matrix", &a.values)?,
                 width: a.columns() as u64,
                 longest_row: a.longest_row,
+                tile_rows: call.input("matrix", &a.tile_rows)?,
                 update,
             }),
         };

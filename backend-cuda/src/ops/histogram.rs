@@ -13,7 +13,7 @@ pub(super) fn histogram<'a>(operation: Histogram<'a>, schedule: &mut Schedule<'a
     let Histogram { bins, samples, output } = operation;
     let intervals = u64::from(bins.axis.intervals);
     let kernel = Kernel::new("histogram", FILES, bins.axis.dtype, MOST_THREADS);
-    let (kernel, counters) = match Counters::choose(schedule, intervals, operation.count()) {
+    let (kernel, counters) = match Counters::choose(schedule, intervals, operation.count(), tuning::MOST_SLICES) {
         Ok(counters) => {
             schedule.describe(counters.method());
             (kernel.scratch(Scratch::array("counters", DType::U32, counters.words())), counters)

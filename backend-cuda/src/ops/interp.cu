@@ -122,20 +122,23 @@ __device__ inline float root(float square) {
 }
 __device__ inline double root(double square) { return sqrt(square); }
 
-// A warp fills one run of up to RUN pixels of a row at a time.
+// A warp fills one run of up to RUN pixels of a row at a time. Runs start at a multiple of 32 pixels in
+// memory, so that a warp writes whole lines; a row's first may then start before it.
 __global__ void __launch_bounds__(THREADS, RESIDENT)
     radial(Axis axis, Settings settings, const T* __restrict__ knots, const T* __restrict__ values,
-           T* __restrict__ output, Geometry geometry, u32 width, u32 runs) {
+           T* __restrict__ output, Geometry geometry, u32 width, u32 runs_per_row, u32 runs) {
     const Table table = OPEN_TABLE();
-    const u32 runs_per_row = (width + RUN - 1) / RUN, warps = blockDim.x / WARP;
+    const u32 warps = blockDim.x / WARP;
     for (u32 run = blockIdx.x * warps + threadIdx.x / WARP; run < runs; run += gridDim.x * warps) {
-        const u32 row = run / runs_per_row, first = run % runs_per_row * RUN + threadIdx.x % WARP;
+        const u32 row = run / runs_per_row;
+        T* pixels = output + u64(row) * width;
+        const int early = reinterpret_cast<u64>(pixels) / sizeof(T) % WARP;
+        const int first = int(run % runs_per_row * RUN + threadIdx.x % WARP) - early;
         const T dy = T(row) - geometry.whole_y - geometry.rest_y;
         const T whole_dx = T(first) - geometry.whole_x;
-        T* pixels = output + u64(row) * width + first;
 #pragma unroll
-        for (u32 start = 0; start < RUN; start += PACK * WARP) {
-            if (first + start >= width) break;
+        for (int start = 0; start < RUN; start += PACK * WARP) {
+            if (first + start >= int(width)) break;
             Pack<> radii;
 #pragma unroll
             for (u32 i = 0; i < PACK; ++i) {
@@ -145,7 +148,8 @@ __global__ void __launch_bounds__(THREADS, RESIDENT)
             const Pack<> found = table.at(radii);
 #pragma unroll
             for (u32 i = 0; i < PACK; ++i) {
-                if (start + i * WARP < width - first) pixels[start + i * WARP] = found.items[i];
+                const int step = start + i * WARP;
+                if (u32(first + step) < width) (pixels + first)[step] = found.items[i];
             }
         }
     }

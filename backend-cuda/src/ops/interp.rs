@@ -24,7 +24,9 @@ pub(super) fn interp<'a>(operation: Interp<'a>, schedule: &mut Schedule<'a>) -> 
 
 pub(super) fn radial<'a>(operation: Radial<'a>, schedule: &mut Schedule<'a>) -> Result<()> {
     let Radial { table, width, height, center: [x, y], pixel_size, output } = operation;
-    let runs = height * width.div_ceil(RADIAL_RUN);
+    let aligned = (width | (output.offset() / table.axis.dtype.bytes())).is_multiple_of(WARP);
+    let runs_per_row = (width + if aligned { 0 } else { WARP - 1 }).div_ceil(RADIAL_RUN);
+    let runs = height * runs_per_row;
     if runs > i32::MAX as u64 {
         return operation.portable(schedule);
     }
@@ -33,7 +35,7 @@ pub(super) fn radial<'a>(operation: Radial<'a>, schedule: &mut Schedule<'a>) -> 
     let kernel =
         kernel.define("RUN", RADIAL_RUN).regions([output]).arg(Arg::numbers(table.axis.dtype, &geometry));
     // SAFETY: the checks gave the output `height` rows of `width`, which is at most 2^24.
-    unsafe { kernel.value(width as u32).value(runs as u32).launch(schedule, groups) }
+    unsafe { kernel.value(width as u32).value(runs_per_row as u32).value(runs as u32).launch(schedule, groups) }
 }
 
 /// A kernel with its table, staged or in place, and its groups for `lookups` lookups.

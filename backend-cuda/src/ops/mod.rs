@@ -5,11 +5,13 @@
 //! a case that is not here runs its portable body.
 
 mod axis;
+mod cell_list;
 mod gemv;
 mod histogram;
 mod interp;
 mod kernel;
 mod points;
+mod radix;
 mod reduce;
 mod scan;
 mod sort;
@@ -35,6 +37,7 @@ macro_rules! tuned {
 }
 
 tuned! {
+    cell_list::cell_list(CellList),
     gemv::gemv(Gemv),
     histogram::histogram(Histogram),
     interp::interp(Interp),
@@ -44,6 +47,5 @@ tuned! {
     points::transform(Transform),
     reduce::reduce(Reduce),
     scan::scan(Scan),
-    sort::cell_list(CellList),
     sort::sort(Sort),
 }

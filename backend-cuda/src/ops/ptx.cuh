@@ -17,6 +17,8 @@ __device__ inline unsigned lanes_agreeing(unsigned bits, unsigned bit) {
     return lanes;
 }
 
+__device__ inline void prefetch_line(const void* at) { asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }
+
 // These two are within an ulp or two, so long as neither `x` nor the result is subnormal.
 __device__ inline float rough_reciprocal(float x) {
     asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
@@ -30,6 +32,13 @@ __device__ inline float rough_reciprocal_root(float x) {
 inline unsigned lanes_agreeing(unsigned bits, unsigned bit) {
     return __ballot_sync(~0u, bits & bit) ^ (bits & bit ? 0 : ~0u);
 }
+inline void prefetch_line(const void*) {}
 inline float rough_reciprocal(float x) { return 1 / x; }
 inline float rough_reciprocal_root(float x) { return 1 / sqrtf(x); }
 #endif
+
+// The group asks for an array to be brought into L2, and does not wait for it.
+template <class Element> __device__ inline void prefetch(const Element* from, unsigned len) {
+    constexpr unsigned LINE = 128 / sizeof(Element);
+    for (unsigned i = threadIdx.x * LINE; i < len; i += THREADS * LINE) prefetch_line(from + i);
+}

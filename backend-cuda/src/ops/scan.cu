@@ -38,13 +38,14 @@ __device__ inline u32 look_back(volatile u64* status, u32 tile, u32 total) {
 
 // `status` starts at zero: a count of the tiles taken, then a word for each tile.
 __global__ void __launch_bounds__(THREADS, RESIDENT)
-    scan_tiles(u32* output, const u32* input, u64* status, u64 len, u32 inclusive) {
+    scan_tiles(u32* output, const u32* input, u64* status, u64 len, u32 inclusive, u32 ahead) {
     if (threadIdx.x == 0) notice = atomicAdd(status, 1ull);
     __syncthreads();
     const u32 tile = notice, warp = threadIdx.x / WARP, lane = threadIdx.x % WARP;
     const u32 count = min(len - u64(tile) * TILE, u64(TILE));
     const bool packed = count == TILE && starts_pack(input) && starts_pack(output);
     const u32 first = warp * WARP_LEN + lane * PACK;
+    if (u64(tile + ahead + 1) * TILE <= len) prefetch(input + u64(tile + ahead) * TILE, TILE);
     input += u64(tile) * TILE + first;
     output += u64(tile) * TILE + first;
 

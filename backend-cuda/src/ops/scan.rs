@@ -3,10 +3,10 @@
 use onchip_core::ops::Scan;
 use onchip_core::{DType, Result, Schedule, Scratch};
 
-use super::kernel::Kernel;
+use super::kernel::{Kernel, PTX};
 use super::tuning::{PACK_BYTES, SCAN_LOADS, THREADS, WARP};
 
-const FILES: &[&str] = &[include_str!("scan.cu")];
+const FILES: &[&str] = &[PTX, include_str!("scan.cu")];
 
 pub(super) fn scan<'a>(operation: Scan<'a>, schedule: &mut Schedule<'a>) -> Result<()> {
     let Scan { dtype, inclusive, input, output } = operation;
@@ -16,7 +16,7 @@ pub(super) fn scan<'a>(operation: Scan<'a>, schedule: &mut Schedule<'a>) -> Resu
     }
     schedule
         .describe("each group scans a tile in registers, and looks back for the sum of the tiles before it");
-    let (threads, loads, window) = (THREADS, SCAN_LOADS, 4u64);
+    let (threads, loads, window) = (2 * THREADS, SCAN_LOADS, 2u64);
     let tiles = input.bytes().div_ceil(threads * loads * PACK_BYTES);
     let status = schedule.temporary(8 * (tiles + 1));
     schedule.zero(status);
@@ -28,7 +28,8 @@ pub(super) fn scan<'a>(operation: Scan<'a>, schedule: &mut Schedule<'a>) -> Resu
         .scratch(Scratch::value("notice", DType::U32))
         .regions([output, input, status])
         .value(operation.count())
-        .value(u32::from(inclusive));
+        .value(u32::from(inclusive))
+        .value(onchip_core::dev::knob("AHEAD", 264) as u32);
     // SAFETY: the checks gave the output the input's length, and there is a status for each tile.
     unsafe { kernel.launch(schedule, tiles) }
 }

@@ -46,7 +46,7 @@ fn numbers<T: Number>(calls: &mut Calls) -> Result<()> {
     }
     for flag in [false, true] {
         calls.add(Scan { dtype, inclusive: flag, input, output: input })?;
-        for columns in [64, 1024, 8192, 1 << 17] {
+        for columns in [64, 128, 1024, 8192, 1 << 17, 1 << 25] {
             let output = if flag { words(ITEMS) } else { input };
             calls.add(Sort { dtype, input, rows: ITEMS / columns, indices: flag, output })?;
         }
@@ -75,7 +75,7 @@ fn floats<T: Float>(calls: &mut Calls) -> Result<()> {
         }
         let offsets = words((1 << 13) + 1);
         for longest_row in [5, 100, 1 << 13] {
-            calls.add(Spmv { offsets, columns: words(ITEMS), values: long, width: 1 << 13, longest_row, update })?;
+            calls.add(Spmv { offsets, columns: words(ITEMS), values: long, width: 1 << 13, longest_row, tile_rows: words(ITEMS), update })?;
         }
     }
     for input in [None, Some(points)] {

@@ -35,8 +35,9 @@ impl<B: Backend> Engine<B> {
         let result = self.reserve(&schedule, &mut temporaries).and_then(|()| {
             Call { engine: self, temporaries: &temporaries, spill }.run(schedule.steps, &programs)
         });
+        let flushed = self.backend.flush();
         self.pool.give_back(temporaries.into_iter().flatten());
-        result
+        result.and(flushed)
     }
 
     /// The largest temporaries choose first, so that a small one never takes what a large one needs.

@@ -37,6 +37,11 @@ fn guess(axis: Axis, x: T) -> u32 {
 
 // The last interval whose left edge is not above `x`, for `x` from `first` to `last`, by the host's edges.
 fn locate(axis: Axis, x: T) -> u32 {
+    if axis.margin < Real(0.25) {
+        // Only the nearest edge can be in doubt.
+        let nearest = min(u32(f32(round(above(x, axis.first) * axis.scale))), axis.intervals);
+        return min(nearest - u32(precedes(x, edge(axis.base + nearest))), axis.intervals - 1u);
+    }
     let near = guess(axis, x);
     var low = near - min(near, axis.reach);
     var high = min(near + axis.reach, axis.intervals - 1u);

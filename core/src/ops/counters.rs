@@ -18,19 +18,20 @@ pub struct Counters {
 impl Counters {
     /// Narrower counters would wrap too often to save any global atomics.
     const WIDTHS: [u64; 4] = [32, 16, 8, 4];
-    /// Each slice reads every sample again. Past this many, a global atomic for each sample costs less.
-    const MOST_SLICES: u64 = 5;
     /// With fewer samples for each bin, clearing and adding up the counters costs more than they save.
     const LEAST_SAMPLES_PER_BIN: u64 = 4;
 
     /// The counters for `samples` samples in `bins` bins, or why they should be counted in place.
-    pub fn choose(schedule: &Schedule<'_>, bins: u64, samples: u64) -> Result<Self, &'static str> {
+    ///
+    /// Each slice reads every sample again. Past `most_slices`, a global atomic for each sample costs less.
+    pub fn choose(schedule: &Schedule<'_>, bins: u64, samples: u64, most_slices: u64) -> Result<Self, &'static str> {
         match schedule.policy() {
             Policy::Global => Err("the policy asks for global memory"),
             Policy::Auto if samples < Self::LEAST_SAMPLES_PER_BIN * bins => {
                 Err("too few samples to repay counters for each group")
             }
             _ => Self::within(schedule.planner().on_chip_limit(), bins)
+                .filter(|counters| counters.slices <= most_slices)
                 .ok_or("the bins would take too many on-chip slices"),
         }
     }
@@ -42,7 +43,7 @@ impl Counters {
         let slices = bins.div_ceil(Some(room_bits / narrowest).filter(|&most| most > 0)?).max(1);
         let slice_bins = bins.div_ceil(slices);
         let bits = Self::WIDTHS.into_iter().find(|bits| slice_bins * bits <= room_bits)?;
-        (slices <= Self::MOST_SLICES).then_some(Self { bits, slices, slice_bins })
+        Some(Self { bits, slices, slice_bins })
     }
 
     /// The scratch of one group.
@@ -74,7 +75,7 @@ mod tests {
         for (room, bins) in sizes(19).flat_map(|room| sizes(27).map(move |bins| (room, bins))) {
             match Counters::within(room, bins) {
                 Some(kept) => assert!(4 * kept.words() <= room && kept.slices * kept.slice_bins >= bins),
-                None => assert!(bins > 32 * Counters::MOST_SLICES * (room / 16), "{bins} bins, {room} bytes"),
+                None => assert!(room < 16),
             }
         }
     }
@@ -86,6 +87,6 @@ mod tests {
             devices.map(|limits| Counters::within(limits.on_chip_bytes, bins).map(|it| (it.slices, it.bits)))
         };
         assert_eq!(kept(50_000), [(2, 4), (1, 8), (1, 16), (1, 16), (1, 32)].map(Some));
-        assert_eq!(kept(400_000), [None, Some((4, 4)), Some((2, 4)), Some((2, 4)), Some((1, 4))]);
+        assert_eq!(kept(400_000), [(13, 4), (4, 4), (2, 4), (2, 4), (1, 4)].map(Some));
     }
 }

@@ -27,8 +27,8 @@ impl Fold {
         if side_by_side && self.rows * self.columns.div_ceil(ITEMS) >= 16 * THREADS {
             return 1;
         }
-        // Enough to read whole 32-byte sectors, and beyond that 16 columns for each thread.
-        self.columns.div_ceil(16).max(self.columns.min(8)).next_power_of_two().min(THREADS)
+        // Eight columns for each thread until a team reads whole 32-byte sectors, and then 16.
+        self.columns.div_ceil(16).max(self.columns.div_ceil(8).min(8)).next_power_of_two().min(THREADS)
     }
 
     /// Appends passes of the entry point `fold`, until each row is one value.

@@ -11,10 +11,9 @@ static SLICED: &str = include_str!("histogram_sliced.wgsl");
 static GLOBAL: &str = include_str!("histogram_global.wgsl");
 static WEIGHTS: &str = include_str!("histogram_weights.wgsl");
 
+const MOST_SLICES: u64 = 3;
 /// The samples that a thread reads at once.
 const ITEMS: u64 = 8;
-/// Counters that take more than this leave room for few groups, so the groups are as large as they may be.
-const SMALL_GROUP_BYTES: u64 = 8 << 10;
 
 /// Even bins, closed on the left; the last is closed on both sides.
 ///
@@ -90,18 +89,16 @@ impl<'a> Histogram<'a> {
     /// Appends the portable body.
     pub fn portable(self, schedule: &mut Schedule<'a>) -> Result<()> {
         let (samples, bins) = (self.count(), u64::from(self.bins.axis.intervals));
-        let counters = Counters::choose(schedule, bins, samples);
+        let counters = Counters::choose(schedule, bins, samples, MOST_SLICES);
         let (shader, [slices, slice_bins], readers) = match counters {
             Ok(counters @ Counters { bits, slices, slice_bins }) => {
                 schedule.describe(counters.method());
                 let words = bucket(counters.words()).min(schedule.planner().on_chip_limit() / 16 * 4);
-                let limits = schedule.limits();
-                let most_threads = 1 << limits.threads_per_group.clamp(1, 1024).ilog2();
-                let threads = if 4 * words > SMALL_GROUP_BYTES { most_threads } else { THREADS };
-                // More rounds of groups even out the multiprocessors, but each adds up its bins again.
+                // Large groups share one set of counters among the most threads.
+                let threads = 1 << schedule.limits().threads_per_group.clamp(1, 1024).ilog2();
+                // One round of groups, since each adds all its bins to the result.
                 let round = (full_grid(schedule, threads, 4 * words) / slices).max(1);
-                let rounds = (samples / (32 * slice_bins * round)).clamp(1, 4);
-                let readers = (rounds * round).min(samples.div_ceil(slice_bins.max(ITEMS * threads)));
+                let readers = round.min(samples.div_ceil(slice_bins.max(ITEMS * threads)));
                 let shader = self.bins.shader("histogram", SLICED, self.samples);
                 let shader = shader.set("GROUP", threads as u32).set("WORDS", words as u32);
                 (shader.set("BITS", bits as u32), [slices, slice_bins], readers)
@@ -160,7 +157,7 @@ impl<'a> WeightedHistogram<'a> {
             self.bins.shader("find_bins", GLOBAL, self.samples).sizes("work", [narrow(schedule, samples)?]);
         find.bind("bins", found).launch_over(schedule, samples, THREADS)?;
         schedule.add(CellList { cells: found, cell_count: bins, offsets, order })?;
-        Segments { offsets, rows: bins, most_entries: samples, accumulator_bytes: self.dtype.bytes() }
+        Segments { offsets, rows: bins, rows_before: None, most_entries: samples, accumulator_bytes: self.dtype.bytes() }
             .schedule(schedule, |entry| {
                 let shader = Shader::new(self.dtype, entry, &[segments::WGSL, WEIGHTS]);
                 shader.bind("order", order).bind("weights", self.weights).bind("sums", self.output)

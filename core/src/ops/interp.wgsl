@@ -31,18 +31,12 @@ fn read_four(i: vec4u) -> vec4<T> {
     return vec4(queries[at.x], queries[at.y], queries[at.z], queries[at.w]);
 }
 
-// Writes those of four values whose ascending indices are below `end`.
+// Writes those of four values whose indices are below `end`.
 fn write_four(i: vec4u, end: u32, y: vec4<T>) {
-    if i.w < end {
-        output[i.x] = y.x;
-        output[i.y] = y.y;
-        output[i.z] = y.z;
-        output[i.w] = y.w;
-        return;
-    }
-    for (var turn = 0u; i[turn] < end; turn++) {
-        output[i[turn]] = y[turn];
-    }
+    if i.x < end { output[i.x] = y.x; }
+    if i.y < end { output[i.y] = y.y; }
+    if i.z < end { output[i.z] = y.z; }
+    if i.w < end { output[i.w] = y.w; }
 }
 
 @compute @workgroup_size(THREADS)
@@ -62,7 +56,7 @@ fn interp(place: Place) {
 // A device's root may be inexact even of a perfect square, and would miss the knot that lies there.
 fn roots(squares: vec4<T>) -> vec4<T> {
     let root = sqrt(squares);
-    let whole = floor(root + T(0.5));
+    let whole = round(root);
     return select(root, whole, whole * whole == squares);
 }
 

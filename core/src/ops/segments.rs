@@ -6,15 +6,29 @@ use crate::{Region, Result, Schedule};
 pub(super) static WGSL: &str = include_str!("segments.wgsl");
 
 /// The entries and row ends that one thread takes.
-const ITEMS: u64 = 4;
+const ITEMS: u64 = 8;
 /// The threads that finish a row which crosses tiles.
 const TEAM: u64 = 32;
+
+/// For each tile, and for the end, the number of rows that end before it.
+pub(super) fn rows_before(offsets: &[u32]) -> Vec<u32> {
+    let (mut before, tile) = (vec![0], ITEMS * THREADS);
+    let mut line = 0;
+    for (row, &end) in (0..).zip(&offsets[1..]) {
+        line = u64::from(end) + u64::from(row) + 1;
+        before.resize(((line - 1) / tile + 1) as usize, row);
+    }
+    before.resize(line.div_ceil(tile) as usize + 1, offsets.len() as u32 - 1);
+    before
+}
 
 /// Rows given by the offsets of their entries.
 pub(super) struct Segments<'a> {
     /// A `u32` for each row and one for the end, from 0.
     pub offsets: Region<'a>,
     pub rows: u64,
+    /// What [`rows_before`] gives, if the host knew the offsets.
+    pub rows_before: Option<Region<'a>>,
     /// At least the last offset, which the host need not know.
     pub most_entries: u64,
     /// The size of the WGSL type `Acc` in an array.
@@ -33,7 +47,7 @@ impl<'a> Segments<'a> {
         }
         let items = ITEMS;
         let tiles = u64::from(narrow(schedule, self.rows + self.most_entries)?).div_ceil(items * THREADS);
-        let rows_before = schedule.temporary(4 * (tiles + 1));
+        let rows_before = self.rows_before.filter(|_| items == ITEMS).unwrap_or_else(|| schedule.temporary(4 * (tiles + 1)));
         let shares = schedule.temporary(2 * tiles * self.accumulator_bytes);
         let pass = |entry| {
             shader(entry)
@@ -43,7 +57,9 @@ impl<'a> Segments<'a> {
                 .bind("rows_before", rows_before)
                 .bind("shares", shares)
         };
-        pass("split_rows").launch_over(schedule, tiles + 1, THREADS)?;
+        if self.rows_before.is_none() || items != ITEMS {
+            pass("split_rows").launch_over(schedule, tiles + 1, THREADS)?;
+        }
         pass("sum_tiles").launch(schedule, tiles)?;
         pass("join_tiles").launch_over(schedule, tiles, THREADS / TEAM)
     }

@@ -7,6 +7,8 @@ use crate::{DType, Error, Policy, Region, Result, Schedule, Scratch};
 
 static SORT: &str = include_str!("sort.wgsl");
 
+/// Up to this width, comparing every pair takes less time than a network.
+const MAX_COUNTED_WIDTH: u64 = 64;
 /// A network's work for each element grows with the width, and a radix sort's does not.
 const MAX_NETWORK_WIDTH: u64 = 8192;
 /// Narrow rows share a group, so that each thread has work.
@@ -55,6 +57,7 @@ impl<'a> Sort<'a> {
         let width = self.columns().next_power_of_two();
         let capacity = width.max(MIN_CAPACITY);
         let because = match schedule.policy() {
+            _ if width <= MAX_COUNTED_WIDTH => return self.by_counting(schedule),
             // A network in spilled scratch is still the better way for narrow rows.
             _ if width <= MIN_CAPACITY => return self.by_network(schedule, width, capacity),
             Policy::Global => "the policy asks for global memory",
@@ -74,13 +77,22 @@ impl<'a> Sort<'a> {
         Shader::new(self.dtype, entry, &[SORT]).sizes("rows", rows).bind("input", self.input)
     }
 
-    fn by_network(self, schedule: &mut Schedule<'a>, width: u64, capacity: u64) -> Result<()> {
-        schedule.describe("a group sorts whole rows in scratch with a bitonic network");
-        self.shader("sort_rows", [width.ilog2(), 0])
+    fn in_scratch(&self, entry: &'static str, width: u64, capacity: u64) -> Shader<'a> {
+        self.shader(entry, [width.ilog2(), 0])
             .set("CAPACITY", capacity as u32)
             .set("INDICES", self.indices)
             .bind(if self.indices { "indices" } else { "values" }, self.output)
-            .launch_over(schedule, self.rows, capacity / width)
+    }
+
+    fn by_counting(self, schedule: &mut Schedule<'a>) -> Result<()> {
+        schedule.describe("a group stages whole rows, and each element counts those that go before it");
+        let shader = self.in_scratch("count_places", self.columns(), MIN_CAPACITY);
+        shader.launch_over(schedule, self.rows, MIN_CAPACITY / self.columns())
+    }
+
+    fn by_network(self, schedule: &mut Schedule<'a>, width: u64, capacity: u64) -> Result<()> {
+        schedule.describe("a group sorts whole rows in scratch with a bitonic network");
+        self.in_scratch("sort_rows", width, capacity).launch_over(schedule, self.rows, capacity / width)
     }
 
     fn by_radix(self, schedule: &mut Schedule<'a>, because: &'static str) -> Result<()> {

@@ -80,6 +80,34 @@ fn sort_rows(place: Place) {
     }
 }
 
+// In a narrow row, an element's place is the number of those that go before it.
+@compute @workgroup_size(THREADS)
+fn count_places(place: Place) {
+    let per_group = CAPACITY / rows.columns * rows.columns;
+    let first = place.group.x * per_group;
+    let len = min(per_group, rows.count * rows.columns - first);
+    for (var turn = 0u; turn < CAPACITY / THREADS; turn++) {
+        let i = turn * THREADS + place.thread;
+        keys[i] = sort_key(input[first + min(i, len - 1u)]);
+    }
+    workgroupBarrier();
+
+    for (var i = place.thread; i < len; i += THREADS) {
+        let column = i % rows.columns;
+        let start = i - column;
+        let key = keys[i];
+        var before = 0u;
+        for (var other = start; other < start + rows.columns; other++) {
+            before += u32(key_less(keys[other], key) | (all(keys[other] == key) & (other < i)));
+        }
+        if INDICES {
+            indices[first + start + before] = column;
+        } else {
+            values[first + start + before] = input[first + i];
+        }
+    }
+}
+
 // The element that `order` puts at place `i`.
 fn ordered_element(i: u32) -> T {
     return input[i - i % rows.columns + order[i]];

@@ -100,6 +100,11 @@ impl<'a, T: Float> HostCsr<'a, T> {
         self.offsets.windows(2).map(|ends| ends[1] - ends[0]).max().unwrap_or(0).into()
     }
 
+    /// Where the groups of a product start, so that no product has to search for it.
+    pub fn tile_rows(&self) -> Vec<u32> {
+        segments::rows_before(&self.offsets)
+    }
+
     /// The first `len` entries of the diagonal.
     pub fn diagonal(&self, len: usize) -> Vec<T> {
         let entry = |(row, ends): (usize, &[u32])| {
@@ -124,6 +129,8 @@ pub struct Spmv<'a> {
     pub width: u64,
     /// The most entries in one row.
     pub longest_row: u64,
+    /// What [`HostCsr::tile_rows`] gives.
+    pub tile_rows: Region<'a>,
     /// The vectors and coefficients.
     pub update: Update<'a>,
 }
@@ -162,7 +169,7 @@ impl<'a> Spmv<'a> {
         }
         schedule
             .describe("each group stages an equal share of the entries and rows, whatever the rows' lengths");
-        Segments { offsets, rows, most_entries, accumulator_bytes: update.dtype.bytes() }
+        Segments { offsets, rows, rows_before: Some(self.tile_rows), most_entries, accumulator_bytes: update.dtype.bytes() }
             .schedule(schedule, shader)
     }
 

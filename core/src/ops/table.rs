@@ -81,7 +81,7 @@ impl<'a> Table<'a> {
         let step = self.exact_step();
         let bytes = [if step.is_some() { 1 } else { capacity }, capacity].map(|len| len * dtype.bytes());
         // Many short groups even out the multiprocessors, so long as each looks up far more than it stages.
-        let short_groups = outputs / (32 * capacity.max(1024));
+        let short_groups = outputs / (8 * capacity.max(1024));
         let staging_groups = full_grid(schedule, THREADS, bytes.iter().sum()).max(short_groups).min(tiles);
         let unstaged = match schedule.policy() {
             Policy::Global => Some("the policy asks for global memory"),

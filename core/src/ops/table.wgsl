@@ -77,11 +77,10 @@ fn interpolate_four(x: vec4<T>) -> vec4<T> {
     let d = attempt(x.w);
     var y = vec4(a.value, b.value, c.value, d.value);
     if !(a.right & b.right & c.right & d.right) {
-        for (var turn = 0u; turn < 4u; turn++) {
-            if !vec4(a.right, b.right, c.right, d.right)[turn] {
-                y[turn] = interpolate(x[turn]);
-            }
-        }
+        if !a.right { y.x = interpolate(x.x); }
+        if !b.right { y.y = interpolate(x.y); }
+        if !c.right { y.z = interpolate(x.z); }
+        if !d.right { y.w = interpolate(x.w); }
     }
     return y;
 }

@@ -15,7 +15,8 @@ use crate::{Error, Limits, Result};
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Policy {
-    /// On chip while they fit, in order of priority; the rest in global memory.
+    /// On chip while they fit, in order of priority; the rest in global memory. A WGSL kernel's seldom used
+    /// array also goes there if on chip it would leave too few threads resident.
     #[default]
     Auto,
     /// On chip. An array of your own that does not fit is an error; a built-in does what it can.
@@ -180,6 +181,12 @@ impl Planner {
         layout.placements[i].space = Space::OnChip;
         let wanted = layout.assign_offsets(Space::OnChip).map_or(u64::MAX, |extent| self.footprint(extent));
         if wanted <= available {
+            let [without, with] = [before, wanted].map(|bytes| self.limits.resident_groups(self.threads, bytes) * self.threads);
+            let crowds = with < self.limits.busy_threads() && 2 * with <= without;
+            if forced.is_none() && crowds && layout.placements[i].scratch.seldom_used {
+                layout.placements[i].space = Space::Global;
+                return Ok(Reason::Occupancy { threads: with });
+            }
             let default_bytes = self.limits.on_chip_default_bytes;
             let unforced =
                 if wanted > default_bytes { Reason::OptIn { default_bytes } } else { Reason::Fits };

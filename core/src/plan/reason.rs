@@ -30,6 +30,12 @@ pub enum Reason {
         /// The on-chip bytes that the other arrays leave.
         left: u64,
     },
+    /// The array fits, but is seldom used and would leave a multiprocessor few threads.
+    #[non_exhaustive]
+    Occupancy {
+        /// The threads that would be resident with the array on chip.
+        threads: u32,
+    },
     /// A built-in operation works on the caller's buffer in place, and stages no copy of it.
     #[non_exhaustive]
     InPlace {
@@ -48,6 +54,9 @@ impl fmt::Display for Reason {
             Self::TooLarge { available } => write!(f, "larger than the {available} bytes on chip"),
             Self::Displaced { left } => {
                 write!(f, "only {left} bytes are left after arrays of higher priority or declared earlier")
+            }
+            Self::Occupancy { threads } => {
+                write!(f, "seldom used, and on chip it would leave a multiprocessor only {threads} threads")
             }
             Self::InPlace { because } => write!(f, "used in place: {because}"),
         }

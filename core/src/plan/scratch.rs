@@ -36,6 +36,8 @@ pub struct Scratch {
     align: u64,
     priority: i32,
     pin: Option<Space>,
+    /// Whether the kernel is known to make only a small share of its accesses to this array.
+    pub(crate) seldom_used: bool,
 }
 
 impl Scratch {
@@ -51,7 +53,7 @@ impl Scratch {
     pub fn value(name: impl Into<Cow<'static, str>>, element: impl Into<ElementType>) -> Self {
         let element = element.into();
         let align = element.align();
-        Self { name: name.into(), element, len: None, inner: Vec::new(), align, priority: 0, pin: None }
+        Self { name: name.into(), element, len: None, inner: Vec::new(), align, priority: 0, pin: None, seldom_used: false }
     }
 
     /// Adds an inner dimension: `Scratch::array("tile", F32, 32).by(33)` is `float tile[32][33]`.

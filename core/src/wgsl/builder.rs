@@ -208,8 +208,13 @@ impl KernelBuilder {
         file: &SourceFile,
     ) -> Result<Vec<Scratch>> {
         let accesses = usage::accesses(module);
-        let mut scratch: Vec<_> =
-            variables.iter().map(|&variable| declare(module, variable, accesses[variable.index()])).collect();
+        let total: f64 = variables.iter().map(|variable| accesses[variable.index()]).sum();
+        let declare = |&variable: &Handle<GlobalVariable>| {
+            let mut array = declare(module, variable, accesses[variable.index()]);
+            array.seldom_used = accesses[variable.index()] < total * usage::SELDOM;
+            array
+        };
+        let mut scratch: Vec<_> = variables.iter().map(declare).collect();
         let mut change = |name: &str, change: &dyn Fn(Scratch) -> Scratch| {
             let names = list(scratch.iter().map(Scratch::name));
             let array = scratch.iter_mut().find(|array| array.name() == name).ok_or_else(|| {
@@ -219,6 +224,8 @@ impl KernelBuilder {
                 )
             })?;
             *array = change(array.clone());
+            // What the caller says outranks an estimate.
+            array.seldom_used = false;
             Ok(())
         };
         self.pins.iter().try_for_each(|(name, space)| change(name, &|array| array.pinned(*space)))?;

@@ -1,5 +1,5 @@
 use super::*;
-use crate::{DType, Limits, Planner, Space};
+use crate::{DType, Limits, Planner, Reason, Space};
 
 const SWEEP: &str = "override N: u32;
 @group(0) @binding(1) var<storage, read_write> data: array<f32>;
@@ -46,6 +46,23 @@ fn the_array_used_in_a_loop_stays_on_chip_unless_told_otherwise() {
     assert_eq!(hot(Kernel::wgsl(SWEEP)), Space::OnChip);
     assert_eq!(hot(Kernel::wgsl(SWEEP).priority("cold", 0)), Space::Global);
     assert_eq!(hot(Kernel::wgsl(SWEEP).pin("hot", Space::Global)), Space::Global);
+}
+
+#[test]
+fn a_seldom_used_array_makes_way_for_more_threads() {
+    let source = "override THREADS: u32; var<workgroup> row: array<f32, 40000>; var<workgroup> hot: array<f32, 64>;
+        @compute @workgroup_size(THREADS) fn main(@builtin(local_invocation_index) i: u32) {
+            row[i] = 1.0;
+            for (var a = 0; a < 9; a++) { for (var b = 0; b < 9; b++) { hot[i] += 1.0; } }
+        }";
+    let reason = |builder: KernelBuilder, threads: u32| {
+        let kernel = builder.set("THREADS", threads).build().unwrap();
+        Planner::new(Limits::H100).plan_kernel(&kernel).unwrap().arrays()[0].reason()
+    };
+    let fits = Reason::OptIn { default_bytes: 49_152 };
+    assert_eq!(reason(Kernel::wgsl(source), 64), Reason::Occupancy { threads: 64 });
+    assert_eq!(reason(Kernel::wgsl(source), 512), fits);
+    assert_eq!(reason(Kernel::wgsl(source).priority("row", 1), 64), fits);
 }
 
 #[test]

@@ -4,6 +4,8 @@ use naga::{Block, Expression, Function, GlobalVariable, Handle, Module, Span, St
 
 /// How many turns each loop is taken to make.
 const TURNS_PER_LOOP: f64 = 16.0;
+/// The share of all accesses to scratch under which an array is seldom used: less than one loop's worth.
+pub(super) const SELDOM: f64 = 0.5 / TURNS_PER_LOOP;
 
 /// Calls `visit` with each statement of `block`, its span and the number of loops around it.
 pub(super) fn for_each_statement(block: &Block, loops: i32, visit: &mut dyn FnMut(&Statement, Span, i32)) {

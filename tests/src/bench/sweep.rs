@@ -1,6 +1,6 @@
 //! A user's kernel whose scratch grows with the row: in WGSL, and in CUDA C++.
 
-use onchip::{Device, ElementType, Kernel, NativeKernel, Scratch};
+use onchip::{Device, ElementType, Kernel, KernelBuilder, NativeKernel, Scratch};
 use onchip_tests::rig::Outcome;
 use rayon::prelude::*;
 
@@ -17,6 +17,14 @@ pub fn problem(rows: usize, columns: usize, threads: usize) -> Problem {
         .with_count("passes", PASSES as usize)
         .with_count("threads", threads)
         .moving(rows * columns)
+}
+
+/// The columns that `windows.wgsl` smooths at a time.
+pub const WINDOW: usize = 512;
+
+/// The same work on each window of long rows, whose staged copy is seldom used.
+pub fn windows(rows: usize, columns: usize) -> Problem {
+    Problem { solve: by_windows, ..problem(rows * columns / WINDOW, WINDOW, 64) }.with_count("staged", columns)
 }
 
 fn reference(problem: &Problem) -> Words {
@@ -41,7 +49,17 @@ fn shape(problem: &Problem, device: &Device) -> [u32; 3] {
 fn in_wgsl(problem: &Problem, device: &Device, time: Timer<'_>) -> Outcome<Words> {
     let [rows, columns, threads] = shape(problem, device);
     let kernel = Kernel::wgsl(include_str!("sweep.wgsl"));
-    let kernel = kernel.set("COLUMNS", columns).set("PASSES", PASSES).set("THREADS", threads).build()?;
+    launch(problem, device, time, kernel.set("COLUMNS", columns).set("THREADS", threads), rows)
+}
+
+fn by_windows(problem: &Problem, device: &Device, time: Timer<'_>) -> Outcome<Words> {
+    let columns = problem.count("staged");
+    let kernel = Kernel::wgsl(include_str!("windows.wgsl")).set("COLUMNS", columns as u32);
+    launch(problem, device, time, kernel, (problem.count("rows") * WINDOW / columns) as u32)
+}
+
+fn launch(problem: &Problem, device: &Device, time: Timer<'_>, kernel: KernelBuilder, rows: u32) -> Outcome<Words> {
+    let kernel = kernel.set("PASSES", PASSES).build()?;
     let x = problem.upload::<f32>(device, "x.f32")?;
     let mut y = device.zeros::<f32>(x.len())?;
     time(&mut || device.launch(&kernel, rows).input("x", &x).output("y", &mut y).run())?;

@@ -130,11 +130,16 @@ fn sweep_by(name: &str, columns: usize, threads: usize) -> Workload {
     }
 }
 
+fn seldom_used(columns: usize) -> Workload {
+    let problem = move |s: Scale| sweep::windows(s.rows(26, columns), columns);
+    Workload { scratch_bytes: Some(4 * columns), ..Workload::new(format!("sizes/seldom-used/{columns}"), &[], problem) }
+}
+
 /// Each operation over one of its sizes, with odd sizes and both sides of likely steps.
 fn sizes() -> Vec<Workload> {
     const LENGTHS: &[usize] = &[1000, 65_537, 1_000_003, 4_194_305, 16_777_259, 67_108_879];
     const WIDTHS: &[usize] =
-        &[3, 16, 17, 32, 33, 64, 65, 100, 256, 257, 1024, 1025, 4096, 4097, 8192, 8193, 50_000, 1_000_003];
+        &[3, 16, 17, 32, 33, 64, 65, 100, 256, 257, 1024, 1025, 4096, 4097, 8192, 8193, 16_384, 16_385, 50_000, 1_000_003];
     const TABLES: &[usize] = &[2, 1000, 5000, 12_288, 12_289, 29_000, 56_000, 60_000, 123_457, 1_000_000];
     const BINS: &[usize] =
         &[16, 256, 1000, 5000, 12_289, 29_000, 56_000, 60_000, 123_457, 250_000, 400_000, 1_000_000];
@@ -177,6 +182,7 @@ fn sizes() -> Vec<Workload> {
         .chain(BINS.iter().map(histogram))
         .chain(COLUMNS.iter().map(|&columns| sweep_at("sizes/sweep", columns)))
         .chain([2048, 6000, 14_000, 28_000].map(|columns| sweep_by("sizes/few-threads", columns, 64)))
+        .chain([4, 12, 28, 96].map(|windows| seldom_used(windows * sweep::WINDOW)))
         .collect()
 }
 

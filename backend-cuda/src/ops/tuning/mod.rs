@@ -23,6 +23,8 @@ const REDUCE_LOADS: u64 = 4;
 pub const GEMV_ROWS: u64 = 4;
 /// As for a reduction, with one group on each multiprocessor.
 pub const HISTOGRAM_LOADS: u64 = 4;
+/// The slices of a histogram that take as long as global atomics.
+pub const MOST_SLICES: u64 = 5;
 /// Half as many, since half of the traffic is stores.
 pub const INTERP_LOADS: u64 = 2;
 /// Sixteen pixels a thread repay the division that finds a run's row.
@@ -38,8 +40,8 @@ pub const SCAN_LOADS: u64 = 8;
 pub const SORT_ITEMS: u64 = 16;
 /// For narrower rows, clearing and scanning each warp's 256 counters costs more than a sorting network.
 pub const LEAST_RADIX_COLUMNS: u64 = 65;
-/// Wide rows are sorted in batches of this many elements, which keeps the workspace under 256 MiB.
-pub const SORT_BATCH: u64 = 1 << 23;
+/// Elements that a thread merges.
+pub const MERGE_ITEMS: u64 = 9;
 
 /// The part of a radix pass that one group takes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -49,6 +51,8 @@ pub struct RadixTile {
     pub items: u64,
     /// The groups that a multiprocessor should hold. Where few fit, each thread may have more registers.
     pub resident: u64,
+    /// How many tiles ahead a group prefetches.
+    pub ahead: u64,
 }
 
 impl RadixTile {
@@ -58,18 +62,44 @@ impl RadixTile {
 }
 
 pub fn radix_tile(limits: &Limits, element_bytes: u64) -> RadixTile {
-    let (threads, items) = (THREADS, SORT_ITEMS);
-    let by_registers = if element_bytes > 4 { 3 } else { 4 };
+    let (threads, items) = (2 * THREADS, SORT_ITEMS * 4 / element_bytes);
+    let by_registers = 2;
     let by_scratch = limits.resident_groups(threads as u32, (element_bytes + 6) * items * threads);
-    RadixTile { threads, items, resident: by_scratch.min(by_registers).into() }
+    let resident = u64::from(by_scratch.min(by_registers));
+    let ahead = multiprocessors(limits) * resident;
+    RadixTile { threads, items, resident, ahead }
 }
 
-/// The fewest threads that hold a row, if one group can, and the elements of each. Every warp adds counters to
-/// clear and to scan.
-pub fn sort_group(columns: u64) -> Option<(u64, u64)> {
-    let threads = columns.div_ceil(SORT_ITEMS).next_multiple_of(WARP);
-    // Each number of elements compiles a kernel, so it is even.
-    (threads <= MOST_THREADS).then(|| (threads, columns.div_ceil(threads).next_multiple_of(2)))
+/// How a row is cut into runs that one group each sorts in scratch.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct SortRuns {
+    pub len: u64,
+    /// The rounds of merging that make one run of them.
+    pub merges: u32,
+    pub threads: u64,
+    /// The elements of each thread.
+    pub items: u64,
+}
+
+/// The longest runs that fit in `room` bytes, unless merging them would cost more than a radix sort.
+pub fn sort_runs(room: u64, columns: u64, element_bytes: u64) -> Option<SortRuns> {
+    // A radix sort takes a pass for each byte, and such a pass costs more than a merge.
+    let most_merges = element_bytes as u32 + 2;
+    (0..=most_merges).find_map(|merges| {
+        let len = columns.div_ceil(1 << merges);
+        // The fewest threads, since every warp adds counters to clear and to scan.
+        let threads = len.div_ceil(SORT_ITEMS).next_multiple_of(WARP);
+        // Each number of elements compiles a kernel, so it is even.
+        let items = len.div_ceil(threads).next_multiple_of(2);
+        let bytes = threads * items * (element_bytes + 2) + threads / WARP * 512;
+        (threads <= MOST_THREADS && bytes <= room).then_some(SortRuns { len, merges, threads, items })
+    })
+}
+
+/// How many wide rows are sorted together. Two copies of them and one of their indices take up to 192 MiB.
+pub fn sort_batch(rows: u64, columns: u64, element_bytes: u64) -> u64 {
+    let most = ((64 << 20) / element_bytes / columns).clamp(1, rows);
+    rows.div_ceil(rows.div_ceil(most))
 }
 
 fn multiprocessors(limits: &Limits) -> u64 {

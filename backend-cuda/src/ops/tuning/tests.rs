@@ -78,14 +78,17 @@ fn all_slices_of_a_histogram_run_at_once() {
 }
 
 #[test]
-fn a_sorting_group_holds_its_row() {
-    for columns in sizes(1 << 20) {
-        let Some((threads, items)) = sort_group(columns) else {
-            assert!(columns > 1 << 14);
-            continue;
-        };
-        assert!(threads.is_multiple_of(WARP) && items <= SORT_ITEMS, "{columns}: {threads} x {items}");
-        // The kernel keeps an index in 14 bits.
-        assert!((columns..=1 << 14).contains(&(threads * items)), "{columns}: {threads} x {items}");
+fn sorting_groups_hold_their_runs() {
+    for (limits, bytes) in CARDS.iter().flat_map(|limits| [(limits, 4), (limits, 8)]) {
+        for columns in sizes(1 << 28) {
+            let Some(runs) = sort_runs(limits.on_chip_bytes, columns, bytes) else {
+                assert!(columns > 1 << 19, "{columns}");
+                continue;
+            };
+            assert!(runs.threads.is_multiple_of(WARP) && runs.items <= SORT_ITEMS, "{runs:?}");
+            assert!(runs.len << runs.merges >= columns, "{columns}: {runs:?}");
+            // The kernel keeps an index in 14 bits.
+            assert!((runs.len..=1 << 14).contains(&(runs.threads * runs.items)), "{runs:?}");
+        }
     }
 }

@@ -154,5 +154,5 @@ fn rows_around_a_groups_reach(rig: &Rig) -> Outcome {
 fn many_tiles_at_once(rig: &Rig) -> Outcome {
     let numbers = rig.random((1 << 25) + 5, |rng| rng.u32(..));
     assert_agrees(rig, "scan", |device| Ok(device.exclusive_scan(&device.upload(&numbers)?).run()?))?;
-    sorts_agree(rig, 5, 3_000_001)
+    sorts_agree(rig, 7, 3_000_001)
 }
