@@ -4,12 +4,13 @@ use std::fmt;
 use std::time::Duration;
 
 use onchip_core::backend::{Launch, Source, Span};
+use onchip_core::ops::Kernels;
 use onchip_core::{Backend, DeviceInfo, Error, Result};
 use wgpu::{Buffer, BufferUsages};
 
 use crate::queue::Queue;
 use crate::transfer::{Reader, USAGES};
-use crate::{Program, adapters, probe, timing};
+use crate::{Program, adapters, kernels, probe, timing};
 
 /// A device that wgpu drives.
 pub struct Wgpu {
@@ -84,6 +85,8 @@ impl Wgpu {
 impl Backend for Wgpu {
     type Memory = Buffer;
     type Program = Program;
+
+    const KERNELS: &'static dyn Kernels = &kernels::Own;
 
     fn info(&self) -> &DeviceInfo {
         &self.info

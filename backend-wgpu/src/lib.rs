@@ -12,6 +12,7 @@
 
 mod adapters;
 mod backend;
+mod kernels;
 mod launch;
 mod probe;
 mod program;

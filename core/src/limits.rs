@@ -120,7 +120,7 @@ impl Limits {
 
     /// The resident threads below which a multiprocessor spends much of its time waiting.
     pub(crate) fn busy_threads(&self) -> u32 {
-        self.threads_per_multiprocessor / 4
+        self.threads_per_multiprocessor / 8
     }
 
     /// How many groups of `threads` threads and `on_chip_bytes` bytes one multiprocessor holds at once.

@@ -43,7 +43,6 @@ impl<T: Pod> CopySlice<'_, T> {
     }
 }
 
-/// A copy is a step of a schedule, so no backend has a kernel for it.
 struct Transfer<'a> {
     element_bytes: u64,
     input: Region<'a>,
@@ -55,10 +54,8 @@ impl<'a> Operation<'a> for Transfer<'a> {
         schedule.check_len("output", self.output, self.element_bytes, self.input.count(self.element_bytes))
     }
 
-    fn dispatch(self, _: &dyn Kernels, schedule: &mut Schedule<'a>) -> Result<()> {
-        schedule.describe("the backend's own copy; no scratch");
-        schedule.copy(self.input, self.output);
-        Ok(())
+    fn dispatch(self, kernels: &dyn Kernels, schedule: &mut Schedule<'a>) -> Result<()> {
+        kernels.copy(self.input, self.output, schedule)
     }
 }
 

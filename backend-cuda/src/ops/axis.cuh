@@ -26,7 +26,6 @@ struct Axis {
     // Where arithmetic puts any value on a NEARLY_EVEN axis.
     struct Estimate {
         u32 edge;     // the nearest, and the only one that can be in doubt
-        Real whole;   // the same number
         u32 interval; // not below `intervals` for a value off the axis
         bool sure;
     };
@@ -35,11 +34,11 @@ struct Axis {
         // Adding this rounds to a whole number, which then stands in the low bits.
         constexpr Real WHOLE = sizeof(Real) == 4 ? 0x1.8p23 : 0x1.8p52;
         const Real position = unfused_product(above(x), scale);
-        const Real rounded = position + WHOLE, whole = rounded - WHOLE, past = position - whole;
+        const Real rounded = position + WHOLE, past = position - (rounded - WHOLE);
         Bits edge = bit_cast<Bits>(rounded) - bit_cast<Bits>(WHOLE);
         if (sizeof(Bits) > 4) edge = min(edge, Bits(1) << 31);
         const u32 before = bit_cast<Bits>(past) >> (8 * sizeof(Bits) - 1);
-        return {u32(edge), whole, u32(edge) - before, fabs(past) > margin};
+        return {u32(edge), u32(edge) - before, fabs(past) > margin};
     }
 
     // The last interval whose left edge is not above `x`, for `x` from `first` to `last`.

@@ -31,10 +31,16 @@ constexpr u32 PACK = 16 / sizeof(T);
 
 template <u32 N = PACK> struct alignas(N * sizeof(T)) Pack { T items[N]; };
 
-// Reads N aligned elements that no thread of this launch writes.
-template <u32 N = PACK> __device__ inline Pack<N> read_pack(const T* from) {
+// Reads N aligned elements that no thread of this launch writes. If ONCE is set, caches drop them first.
+template <u32 N = PACK, bool ONCE = false> __device__ inline Pack<N> read_pack(const T* from) {
+    const auto* word = reinterpret_cast<const Either<N == PACK, uint4, Bits>*>(from);
+    return bit_cast<Pack<N>>(ONCE ? __ldcs(word) : __ldg(word));
+}
+
+template <bool ONCE, u32 N> __device__ inline void write_pack(T* to, Pack<N> pack) {
     using Word = Either<N == PACK, uint4, Bits>;
-    return bit_cast<Pack<N>>(__ldg(reinterpret_cast<const Word*>(from)));
+    if (ONCE) __stcs(reinterpret_cast<Word*>(to), bit_cast<Word>(pack));
+    else *reinterpret_cast<Pack<N>*>(to) = pack;
 }
 
 __device__ inline bool starts_pack(const T* at) { return reinterpret_cast<u64>(at) % 16 == 0; }
@@ -68,7 +74,7 @@ struct Split {
 
 // Calls `visit(index, pack)` for this thread's share of an array that `groups` groups read together.
 // The loads of one tile are in flight while the tile before it is visited.
-template <u32 LOADS, class Visit>
+template <u32 LOADS, bool ONCE = false, class Visit>
 __device__ inline void stream(const T* data, u64 len, u32 group, u32 groups, Visit visit) {
     const Split split(data, len);
     if (group == 0 && threadIdx.x < split.head + split.tail) {
@@ -85,7 +91,7 @@ __device__ inline void stream(const T* data, u64 len, u32 group, u32 groups, Vis
         const T* from = data + split.head + pack * PACK;
 #pragma unroll
         for (u32 i = 0; i < LOADS; ++i) {
-            if (i * WARP < left) next[i] = read_pack(from + i * WARP * PACK);
+            if (i * WARP < left) next[i] = read_pack<PACK, ONCE>(from + i * WARP * PACK);
         }
         return left;
     };

@@ -1,5 +1,5 @@
 // Counts samples in even bins. The host defines COUNTER_BITS, the width of the counters in scratch, or 0 for
-// atomics straight on the result.
+// atomics straight on the result, and CARRY_SLOTS.
 //
 // Bins that do not fit in one group's scratch are cut into slices. Neighbouring groups read the same
 // samples at about the same time, so all but the first find them in L2.
@@ -23,21 +23,30 @@ __device__ inline u32 counter(u32 word, u32 bin) { return word >> (bin % PER_WOR
 // The counters of one slice of `len` bins.
 struct Slice {
     u32* counters;
+    u32 (*carries)[2]; // for each slot, one more than the bin that has claimed it, and its total
     u32* result;
     u32 len;
 
-    // Whoever makes a narrow counter wrap sees it in the old word, and settles with the result: for what
-    // that counter lost, and for the carry that those above it gained.
+    // A crowded bin wraps often, and would queue at its word of the result. It is early to claim a slot.
+    __device__ void settle(u32 bin, u32 amount) const {
+        u32* slot = carries[bin % CARRY_SLOTS];
+        const u32 owner = atomicCAS(slot, 0u, bin + 1);
+        if (owner == 0 || owner == bin + 1) atomicAdd(slot + 1, amount);
+        else atomicAdd(result + bin, amount);
+    }
+
+    // Whoever makes a narrow counter wrap sees it in the old word, and settles for what that counter
+    // lost, and for the carry that those above it gained.
     __device__ void add(u32 bin, u32 amount) const {
         const u32 old = atomicAdd(counters + bin / PER_WORD, (amount & FULL) << (bin % PER_WORD * WIDTH));
         const u32 lost = (counter(old, bin) + amount) & ~FULL;
         if (lost == 0) return;
-        atomicAdd(result + bin, lost);
-        bool carries = lost != (amount & ~FULL);
+        settle(bin, lost);
+        bool carrying = lost != (amount & ~FULL);
 #pragma unroll 1
-        for (u32 next = bin + 1; carries && next % PER_WORD != 0 && next < len; ++next) {
-            carries = counter(old, next) == FULL;
-            atomicAdd(result + next, carries ? FULL : ~0u);
+        for (u32 next = bin + 1; carrying && next % PER_WORD != 0 && next < len; ++next) {
+            carrying = counter(old, next) == FULL;
+            settle(next, carrying ? FULL : ~0u);
         }
     }
 };
@@ -89,10 +98,11 @@ __global__ void __launch_bounds__(THREADS, RESIDENT)
     const u32 first_bin = min(blockIdx.x % bins.slices * bins.slice_bins, axis.intervals);
     const u32 slice_len = min(bins.slice_bins, axis.intervals - first_bin);
 #if COUNTER_BITS
-    const Slice slice = {counters, result + first_bin, slice_len};
+    const Slice slice = {counters, carries, result + first_bin, slice_len};
+    fill(carries[0], 2 * CARRY_SLOTS, 0u);
     fill(counters, (slice_len * COUNTER_BITS + 31) / 32, 0u);
 #else
-    const Slice slice = {result, result, slice_len};
+    const Slice slice = {result, nullptr, result, slice_len};
 #endif
 
     Tally tally = {slice, axis, bins, first_bin};
@@ -104,6 +114,9 @@ __global__ void __launch_bounds__(THREADS, RESIDENT)
     __syncthreads();
     for (u32 bin = threadIdx.x; bin < slice_len; bin += THREADS) {
         if (const u32 count = counter(counters[bin / PER_WORD], bin)) atomicAdd(slice.result + bin, count);
+    }
+    for (u32 slot = threadIdx.x; slot < CARRY_SLOTS; slot += THREADS) {
+        if (const u32 owner = carries[slot][0]) atomicAdd(slice.result + owner - 1, carries[slot][1]);
     }
 #endif
 }

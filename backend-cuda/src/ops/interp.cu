@@ -23,10 +23,7 @@ struct Table {
 
     __device__ T knot(u32 i) const { return EVEN ? fma(T(i), settings.step, axis.first) : knots[i]; }
 
-    // Whether `x` is strictly between the first knot and the last.
-    __device__ bool spans(T x) const { return (axis.first < x) & (x < axis.last); }
-
-    // The value at an `x` that the table does not span.
+    // The value at an `x` that is not strictly between the first knot and the last.
     __device__ T at_end(T x) const {
         if (x != x) return x;
         if (settings.fills != 0 && x != axis.first && x != axis.last) return settings.outside;
@@ -34,7 +31,7 @@ struct Table {
     }
 
     __device__ T at(T x) const {
-        if (!spans(x)) return at_end(x);
+        if (!(axis.first < x && x < axis.last)) return at_end(x);
         const u32 i = axis.locate(x, [&](u32 edge) { return x < knot(edge); });
         const T from = knot(i), left = values[i];
         if (x == from) return left;
@@ -43,29 +40,28 @@ struct Table {
         return isfinite(left) && isfinite(right) ? fma(share, right, fma(-share, left, left)) : left + right;
     }
 
-    // As `at` for each. Among EVEN knots the usual case has no branch: it goes from the nearest knot towards
-    // the one on the other side of `x`.
+    // As `at` for each. Among EVEN knots a guess is nearly always right, so the usual case has one branch.
     template <u32 N> __device__ Pack<N> at(const Pack<N>& xs) const {
-        constexpr bool DIRECT = EVEN && NEARLY_EVEN;
+        // As bits, the shares of the right interval are those below this: not negative, NaN or nearly 1.
+        const Bits too_far = bit_cast<Bits>(T(1)) - 32;
         Pack<N> ys = {};
-        const auto done = [&](u32 j) { return DIRECT & spans(xs.items[j]) & bool(isfinite(ys.items[j])); };
-        bool all_done = DIRECT;
+        Bits shares[N] = {}, worst = 0;
+        T sum = 0;
 #pragma unroll
-        for (u32 j = 0; DIRECT && j < N; ++j) {
-            const T x = spans(xs.items[j]) ? xs.items[j] : axis.first;
-            const Axis::Estimate near = axis.estimate(x);
-            const T from = fma(near.whole, settings.step, axis.first);
-            const bool below = x < from;
-            const T to = fma(near.whole + (below ? -1 : 1), settings.step, axis.first);
-            const T* nearest = values + near.edge;
-            const T start = *nearest, rise = nearest[below ? -1 : 1] - start;
-            ys.items[j] = fma(share_of(x - from, to - from), rise, start);
-            all_done &= done(j);
+        for (u32 j = 0; EVEN && j < N; ++j) {
+            const u32 i = axis.guess(xs.items[j]);
+            const T from = knot(i), to = fma(T(i) + 1, settings.step, axis.first);
+            const T share = share_of(xs.items[j] - from, to - from);
+            const T* pair = values + i;
+            ys.items[j] = fma(share, pair[1] - pair[0], pair[0]);
+            shares[j] = bit_cast<Bits>(share);
+            worst = max(worst, shares[j]);
+            sum += ys.items[j];
         }
-        if (all_done) return ys;
+        if (EVEN && worst < too_far && isfinite(sum)) return ys;
 #pragma unroll
         for (u32 j = 0; j < N; ++j) {
-            if (!done(j)) ys.items[j] = at(xs.items[j]);
+            if (!EVEN || shares[j] >= too_far || !isfinite(ys.items[j])) ys.items[j] = at(xs.items[j]);
         }
         return ys;
     }
@@ -92,7 +88,7 @@ __device__ inline const T* staged(T* scratch, const T* entries, const Axis& axis
 template <u32 N> __device__ inline void look_up(const Table& table, Pack<N> pack, T* output) {
     pack = table.at(pack);
     if (starts_pack(output)) {
-        *reinterpret_cast<Pack<N>*>(output) = pack;
+        write_pack<!STAGED>(output, pack);
     } else {
 #pragma unroll
         for (u32 i = 0; i < N; ++i) output[i] = pack.items[i];
@@ -103,7 +99,8 @@ __global__ void __launch_bounds__(THREADS, RESIDENT)
     interp(Axis axis, Settings settings, const T* __restrict__ knots, const T* __restrict__ values,
            T* __restrict__ output, const T* queries, u64 len) {
     const Table table = OPEN_TABLE();
-    stream<LOADS_IN_FLIGHT>(queries, len, blockIdx.x, gridDim.x,
+    // A table that is read in place needs the caches more than the queries and results do.
+    stream<LOADS_IN_FLIGHT, !STAGED>(queries, len, blockIdx.x, gridDim.x,
                             [&](u64 index, const auto& pack) { look_up(table, pack, output + index); });
 }
 #endif
@@ -134,11 +131,13 @@ __global__ void __launch_bounds__(THREADS, RESIDENT)
         T* pixels = output + u64(row) * width;
         const int early = reinterpret_cast<u64>(pixels) / sizeof(T) % WARP;
         const int first = int(run % runs_per_row * RUN + threadIdx.x % WARP) - early;
+        const int left = int(width) - first;
+        pixels += first;
         const T dy = T(row) - geometry.whole_y - geometry.rest_y;
         const T whole_dx = T(first) - geometry.whole_x;
 #pragma unroll
         for (int start = 0; start < RUN; start += PACK * WARP) {
-            if (first + start >= int(width)) break;
+            if (start >= left) break;
             Pack<> radii;
 #pragma unroll
             for (u32 i = 0; i < PACK; ++i) {
@@ -149,7 +148,7 @@ __global__ void __launch_bounds__(THREADS, RESIDENT)
 #pragma unroll
             for (u32 i = 0; i < PACK; ++i) {
                 const int step = start + i * WARP;
-                if (u32(first + step) < width) (pixels + first)[step] = found.items[i];
+                if (step < left && (step > 0 || first >= 0)) pixels[step] = found.items[i];
             }
         }
     }

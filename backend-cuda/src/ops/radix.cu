@@ -39,7 +39,8 @@ struct Place {
 #ifdef COUNT_DIGITS
 __global__ void __launch_bounds__(THREADS, RESIDENT)
     count_digits(Rows rows, Digit digit, const T* input, u32* counts) {
-    const Place place(rows, blockIdx.x);
+    // Going backwards starts with what the last pass left in L2, and leaves there what the next starts with.
+    const Place place(rows, gridDim.x - 1 - blockIdx.x);
     T held[ITEMS];
     read_turns(held, input + place.first, place.len);
     if (threadIdx.x < DIGITS) tally[threadIdx.x] = 0;
@@ -56,19 +57,13 @@ __global__ void __launch_bounds__(THREADS, RESIDENT)
 // The tile is sorted in scratch first, so that neighbouring threads write neighbouring places. The host
 // defines TILES, the groups that a multiprocessor should hold, and which arrays there are: WRITES_ELEMENTS,
 // READS_INDICES and WRITES_INDICES. Without indices to read, an element's index is its column.
-__global__ void __launch_bounds__(THREADS, TILES)
+__global__ void __launch_bounds__(THREADS, SPILLS ? 1 : TILES)
     move_digits(Rows rows, Digit digit, const T* input, const u32* starts, const u32* indices, T* output,
-                u32* moved_indices, u32 ahead) {
+                u32* moved_indices) {
     const Place place(rows, blockIdx.x);
     T held[ITEMS];
     read_turns(held, input + place.first, place.len);
-    // Groups keep in step, so memory would rest while they all rank. The tile of a later group fills the gap.
-    if (blockIdx.x + ahead < gridDim.x) {
-        const Place later(rows, blockIdx.x + ahead);
-        prefetch(input + later.first, later.len);
-        if (READS_INDICES) prefetch(indices + later.first, later.len);
-    }
-    const u32 start = threadIdx.x < DIGITS ? __ldg(starts + place.counter) : 0;
+    if (threadIdx.x < DIGITS) shifts[threadIdx.x] = __ldg(starts + place.counter);
 
     // Padding has the last digit, and so stays at the end.
     const Counters counters = {digit_counts};
@@ -79,7 +74,7 @@ __global__ void __launch_bounds__(THREADS, TILES)
         places[turn] = opaque(counters.rank(own) * DIGITS + own);
     });
     counters.accumulate();
-    if (threadIdx.x < DIGITS) shifts[threadIdx.x] = start - counters.group_start(threadIdx.x);
+    if (threadIdx.x < DIGITS) shifts[threadIdx.x] -= counters.group_start(threadIdx.x);
     each_turn([&](u32 turn, u32) {
         places[turn] = counters.start(places[turn] % DIGITS) + places[turn] / DIGITS;
         elements[places[turn]] = held[turn];

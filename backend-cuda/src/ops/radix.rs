@@ -106,8 +106,7 @@ impl<'a> Radix<'a> {
                 .define("WRITES_ELEMENTS", wanted || pass + 1 < passes)
                 .define("READS_INDICES", self.with_indices && pass > 0)
                 .define("WRITES_INDICES", self.with_indices)
-                .regions([starts, from.indices, to.elements, to.indices])
-                .value(tile.ahead as u32);
+                .regions([starts, from.indices, to.elements, to.indices]);
             // SAFETY: `starts` are the sums of this digit's counts, so each element goes to a place of its own
             // in its row. The kernel touches only the arrays that its macros name.
             unsafe { kernel.launch(schedule, tiles) }?;

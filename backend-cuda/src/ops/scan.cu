@@ -15,20 +15,11 @@ __device__ inline u32 look_back(volatile u64* status, u32 tile, u32 total) {
     const u32 lane = threadIdx.x;
     if (lane == 0) status[tile] = OWN_TOTAL | total;
     u32 before = 0;
-    for (u32 end = tile, complete = 0; !complete; end -= WINDOW * WARP) {
-        // Tiles start faster than a warp could pass them 32 in a round trip, so it asks for more at once.
-        u64 news[WINDOW];
-#pragma unroll
-        for (u32 i = 0; i < WINDOW; ++i) {
-            news[i] = i * WARP + lane < end ? status[end - 1 - i * WARP - lane] : WHOLE_PREFIX;
-        }
-#pragma unroll
-        for (u32 i = 0; i < WINDOW; ++i) {
-            if (complete) break;
-            while (news[i] == 0) news[i] = status[end - 1 - i * WARP - lane];
-            complete = __ballot_sync(ALL_LANES, news[i] >= WHOLE_PREFIX);
-            if (!(complete & ((1u << lane) - 1))) before += u32(news[i]);
-        }
+    for (u32 end = tile, complete = 0; !complete; end -= WARP) {
+        u64 news = lane < end ? 0 : WHOLE_PREFIX;
+        while (news == 0) news = status[end - 1 - lane];
+        complete = __ballot_sync(ALL_LANES, news >= WHOLE_PREFIX);
+        if (!(complete & ((1u << lane) - 1))) before += u32(news);
     }
 #pragma unroll
     for (u32 step = 1; step < WARP; step *= 2) before += __shfl_xor_sync(ALL_LANES, before, step);
@@ -45,6 +36,7 @@ __global__ void __launch_bounds__(THREADS, RESIDENT)
     const u32 count = min(len - u64(tile) * TILE, u64(TILE));
     const bool packed = count == TILE && starts_pack(input) && starts_pack(output);
     const u32 first = warp * WARP_LEN + lane * PACK;
+    // A group waits for the slowest load of all the tiles before its own, so those had better come from L2.
     if (u64(tile + ahead + 1) * TILE <= len) prefetch(input + u64(tile + ahead) * TILE, TILE);
     input += u64(tile) * TILE + first;
     output += u64(tile) * TILE + first;

@@ -4,7 +4,7 @@ use onchip_core::ops::Scan;
 use onchip_core::{DType, Result, Schedule, Scratch};
 
 use super::kernel::{Kernel, PTX};
-use super::tuning::{PACK_BYTES, SCAN_LOADS, THREADS, WARP};
+use super::tuning::{self, PACK_BYTES, SCAN_LOADS, THREADS, WARP};
 
 const FILES: &[&str] = &[PTX, include_str!("scan.cu")];
 
@@ -16,20 +16,19 @@ pub(super) fn scan<'a>(operation: Scan<'a>, schedule: &mut Schedule<'a>) -> Resu
     }
     schedule
         .describe("each group scans a tile in registers, and looks back for the sum of the tiles before it");
-    let (threads, loads, window) = (2 * THREADS, SCAN_LOADS, 2u64);
+    let (threads, loads) = (THREADS, SCAN_LOADS);
     let tiles = input.bytes().div_ceil(threads * loads * PACK_BYTES);
     let status = schedule.temporary(8 * (tiles + 1));
     schedule.zero(status);
     // Signed sums wrap to the same bits as unsigned ones.
     let kernel = Kernel::new("scan_tiles", FILES, DType::U32, threads)
         .define("LOADS_IN_FLIGHT", loads)
-        .define("WINDOW", window)
         .scratch(Scratch::array("partials", DType::U32, threads / WARP))
         .scratch(Scratch::value("notice", DType::U32))
         .regions([output, input, status])
         .value(operation.count())
         .value(u32::from(inclusive))
-        .value(onchip_core::dev::knob("AHEAD", 264) as u32);
+        .value(tuning::scan_ahead(schedule.limits()) as u32);
     // SAFETY: the checks gave the output the input's length, and there is a status for each tile.
     unsafe { kernel.launch(schedule, tiles) }
 }

@@ -4,7 +4,8 @@ use crate::{Policy, Schedule};
 
 /// Counters for the bins of a histogram, which neighbouring groups may share out in slices.
 ///
-/// A counter of under 32 bits wraps. The thread that makes it wrap adds what was lost to the result.
+/// A counter of under 32 bits wraps. The thread that makes it wrap adds what was lost to the bin's carry
+/// slot, or to the result if another bin has claimed that slot.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Counters {
     /// The width of a counter.
@@ -13,11 +14,13 @@ pub struct Counters {
     pub slices: u64,
     /// The bins in each slice but the last, which may have fewer.
     pub slice_bins: u64,
+    /// The number of carry slots, which have two words each.
+    pub carry_slots: u64,
 }
 
 impl Counters {
     /// Narrower counters would wrap too often to save any global atomics.
-    const WIDTHS: [u64; 4] = [32, 16, 8, 4];
+    const NARROW_WIDTHS: [u64; 3] = [16, 8, 4];
     /// With fewer samples for each bin, clearing and adding up the counters costs more than they save.
     const LEAST_SAMPLES_PER_BIN: u64 = 4;
 
@@ -38,15 +41,21 @@ impl Counters {
 
     /// The widest counters that make one slice in `room` bytes, or else the fewest slices.
     fn within(room: u64, bins: u64) -> Option<Self> {
-        let room_bits = room / 16 * 128;
-        let narrowest = Self::WIDTHS[Self::WIDTHS.len() - 1];
-        let slices = bins.div_ceil(Some(room_bits / narrowest).filter(|&most| most > 0)?).max(1);
+        // WebGPU counts each array in whole granules of 16 bytes.
+        let bits_beside = |carry_slots: u64| room.saturating_sub(8 * carry_slots) / 16 * 128;
+        if 32 * bins <= bits_beside(2) {
+            return Some(Self { bits: 32, slices: 1, slice_bins: bins, carry_slots: 2 });
+        }
+        let carry_slots = 1 << (room / 64).clamp(2, 1024).ilog2();
+        let room_bits = bits_beside(carry_slots);
+        let narrowest = Self::NARROW_WIDTHS[Self::NARROW_WIDTHS.len() - 1];
+        let slices = bins.div_ceil(Some(room_bits / narrowest).filter(|&most| most > 0)?);
         let slice_bins = bins.div_ceil(slices);
-        let bits = Self::WIDTHS.into_iter().find(|bits| slice_bins * bits <= room_bits)?;
-        Some(Self { bits, slices, slice_bins })
+        let bits = Self::NARROW_WIDTHS.into_iter().find(|bits| slice_bins * bits <= room_bits)?;
+        Some(Self { bits, slices, slice_bins, carry_slots })
     }
 
-    /// The scratch of one group.
+    /// The words of counters in one group.
     pub fn words(self) -> u64 {
         (self.slice_bins * self.bits).div_ceil(32)
     }
@@ -74,8 +83,8 @@ mod tests {
         let sizes = |most| (1..most).flat_map(|bits| [(1 << bits) - 1, 1 << bits, (1 << bits) + 1]);
         for (room, bins) in sizes(19).flat_map(|room| sizes(27).map(move |bins| (room, bins))) {
             match Counters::within(room, bins) {
-                Some(kept) => assert!(4 * kept.words() <= room && kept.slices * kept.slice_bins >= bins),
-                None => assert!(room < 16),
+                Some(kept) => assert!(4 * kept.words() + 8 * kept.carry_slots <= room && kept.slices * kept.slice_bins >= bins),
+                None => assert!(room < 32),
             }
         }
     }
@@ -86,7 +95,7 @@ mod tests {
         let kept = |bins| {
             devices.map(|limits| Counters::within(limits.on_chip_bytes, bins).map(|it| (it.slices, it.bits)))
         };
-        assert_eq!(kept(50_000), [(2, 4), (1, 8), (1, 16), (1, 16), (1, 32)].map(Some));
-        assert_eq!(kept(400_000), [(13, 4), (4, 4), (2, 4), (2, 4), (1, 4)].map(Some));
+        assert_eq!(kept(50_000), [(2, 4), (1, 8), (1, 8), (1, 16), (1, 32)].map(Some));
+        assert_eq!(kept(400_000), [(14, 4), (4, 4), (3, 4), (2, 4), (1, 4)].map(Some));
     }
 }

@@ -91,9 +91,9 @@ impl<'a> Histogram<'a> {
         let (samples, bins) = (self.count(), u64::from(self.bins.axis.intervals));
         let counters = Counters::choose(schedule, bins, samples, MOST_SLICES);
         let (shader, [slices, slice_bins], readers) = match counters {
-            Ok(counters @ Counters { bits, slices, slice_bins }) => {
+            Ok(counters @ Counters { bits, slices, slice_bins, carry_slots }) => {
                 schedule.describe(counters.method());
-                let words = bucket(counters.words()).min(schedule.planner().on_chip_limit() / 16 * 4);
+                let words = bucket(counters.words()).min(schedule.planner().on_chip_limit() / 16 * 4 - 2 * carry_slots);
                 // Large groups share one set of counters among the most threads.
                 let threads = 1 << schedule.limits().threads_per_group.clamp(1, 1024).ilog2();
                 // One round of groups, since each adds all its bins to the result.
@@ -101,7 +101,7 @@ impl<'a> Histogram<'a> {
                 let readers = round.min(samples.div_ceil(slice_bins.max(ITEMS * threads)));
                 let shader = self.bins.shader("histogram", SLICED, self.samples);
                 let shader = shader.set("GROUP", threads as u32).set("WORDS", words as u32);
-                (shader.set("BITS", bits as u32), [slices, slice_bins], readers)
+                (shader.set("BITS", bits as u32).set("CARRY_SLOTS", carry_slots as u32), [slices, slice_bins], readers)
             }
             Err(because) => {
                 schedule.describe("threads count with atomics in global memory");

@@ -92,12 +92,13 @@ impl<'a> Radial<'a> {
         let across = self.width.div_ceil(IMAGE_TILE[0]);
         let tiles = across * self.height.div_ceil(IMAGE_TILE[1]);
         let (shader, groups) = self.table.shader(schedule, "radial", INTERP, (pixels.into(), tiles));
+        let packed = self.width.is_multiple_of(4) && self.output.offset().is_multiple_of(4 * self.table.axis.dtype.bytes());
         let [x, y] = self.center;
         let geometry = [x.round(), y.round(), x - x.round(), y - y.round(), self.pixel_size];
         shader
-            .sizes("image", [self.width, self.height, across, tiles].map(|size| size as u32))
+            .sizes("image", [self.width, self.height, across, tiles, packed.into()].map(|size| size as u32))
             .bind("geometry", Arg::numbers(self.table.axis.dtype, &geometry))
-            .bind("output", self.output)
+            .bind(if packed { "packs" } else { "output" }, self.output)
             .launch(schedule, groups)
     }
 }

@@ -11,6 +11,8 @@ struct Image {
     height: u32,
     tiles_across: u32,
     tiles: u32,
+    // Whether it is written through `packs`, four neighbouring pixels at a time.
+    packed: u32,
 }
 
 // The centre is split into whole pixels and the rest, so that offsets near it keep their precision.
@@ -25,6 +27,7 @@ struct Geometry {
 @group(0) @binding(6) var<uniform> geometry: Geometry;
 @group(0) @binding(7) var<storage> queries: array<T>;
 @group(0) @binding(8) var<storage, read_write> output: array<T>;
+@group(0) @binding(9) var<storage, read_write> packs: array<vec4<T>>;
 
 fn read_four(i: vec4u) -> vec4<T> {
     let at = min(i, vec4u(count - 1u));
@@ -65,14 +68,20 @@ fn radial(place: Place) {
     stage(place.thread);
     for (var tile = place.group.x; tile < image.tiles; tile += place.groups.x) {
         let band = tile / image.tiles_across;
-        let columns = LANES * (4u * (tile - band * image.tiles_across) + vec4u(0u, 1u, 2u, 3u)) + place.thread % LANES;
+        let lane = place.thread % LANES;
+        let within = select(lane + LANES * vec4u(0u, 1u, 2u, 3u), 4u * lane + vec4u(0u, 1u, 2u, 3u), image.packed != 0u);
+        let columns = 4u * LANES * (tile - band * image.tiles_across) + within;
         let top = (band * THREADS + place.thread) / LANES * ROWS;
         // `floor` changes no value here. It keeps a compiler from adding the two parts of the centre first.
         let dx = floor(vec4<T>(columns) - geometry.whole.x) - geometry.rest.x;
         for (var row = top; row < min(top + ROWS, image.height); row++) {
             let dy = floor(T(row) - geometry.whole.y) - geometry.rest.y;
-            let radii = roots(dx * dx + dy * dy) * geometry.pixel_size;
-            write_four(row * image.width + columns, (row + 1u) * image.width, interpolate_four(radii));
+            let pixels = interpolate_four(roots(dx * dx + dy * dy) * geometry.pixel_size);
+            if image.packed == 0u {
+                write_four(row * image.width + columns, (row + 1u) * image.width, pixels);
+            } else if columns.x < image.width {
+                packs[(row * image.width + columns.x) / 4u] = pixels;
+            }
         }
     }
 }

@@ -6,6 +6,7 @@
 mod axis;
 mod cell_list;
 mod cells;
+mod copy;
 mod counters;
 mod elementwise;
 mod fill;
@@ -30,6 +31,7 @@ mod table;
 pub use axis::{Axis, MAX_INTERVALS};
 pub use cell_list::CellList;
 pub use cells::{CellAxis, NO_CELL, PointsToCells};
+pub use copy::copy_words;
 pub use counters::Counters;
 pub use elementwise::{Coefficient, Combination, Elementwise};
 pub use fill::Fill;
@@ -48,7 +50,7 @@ pub use sort::Sort;
 pub use spmv::{HostCsr, Spmv};
 pub use table::Table;
 
-use crate::{Result, Schedule};
+use crate::{Region, Result, Schedule};
 
 /// A built-in operation.
 pub trait Operation<'a> {
@@ -96,6 +98,13 @@ macro_rules! define_kernels {
         /// A method gets an operation that has passed its checks, and appends steps to the schedule. It
         /// has no device, only the schedule's limits and policy, so tuning is a pure function of those.
         pub trait Kernels: Sync {
+            /// Schedules a copy between regions of equal size.
+            fn copy<'a>(&self, input: Region<'a>, output: Region<'a>, schedule: &mut Schedule<'a>) -> Result<()> {
+                schedule.describe("the backend's own copy; no scratch");
+                schedule.copy(input, output);
+                Ok(())
+            }
+
             $(
                 #[doc = concat!("Schedules a [`", stringify!($operation), "`].")]
                 fn $method<'a>(&self, operation: $operation<'a>, schedule: &mut Schedule<'a>) -> Result<()> {

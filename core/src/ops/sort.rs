@@ -8,7 +8,7 @@ use crate::{DType, Error, Policy, Region, Result, Schedule, Scratch};
 static SORT: &str = include_str!("sort.wgsl");
 
 /// Up to this width, comparing every pair takes less time than a network.
-const MAX_COUNTED_WIDTH: u64 = 64;
+const MAX_COUNTED_WIDTH: u64 = 48;
 /// A network's work for each element grows with the width, and a radix sort's does not.
 const MAX_NETWORK_WIDTH: u64 = 8192;
 /// Narrow rows share a group, so that each thread has work.
@@ -57,7 +57,7 @@ impl<'a> Sort<'a> {
         let width = self.columns().next_power_of_two();
         let capacity = width.max(MIN_CAPACITY);
         let because = match schedule.policy() {
-            _ if width <= MAX_COUNTED_WIDTH => return self.by_counting(schedule),
+            _ if self.columns() <= MAX_COUNTED_WIDTH => return self.by_counting(schedule),
             // A network in spilled scratch is still the better way for narrow rows.
             _ if width <= MIN_CAPACITY => return self.by_network(schedule, width, capacity),
             Policy::Global => "the policy asks for global memory",

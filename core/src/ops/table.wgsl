@@ -1,4 +1,5 @@
-// Linear interpolation in a table. One of two more files defines `stage`, `stored_knot` and `entry`.
+// Linear interpolation in a table. One of two more files defines `stage`, `stored_knot`, `entry` and
+// `entry_pair`.
 
 // Whether most guesses at an interval are right.
 override NEARLY_EVEN: bool;
@@ -61,10 +62,10 @@ struct Attempt {
 fn attempt(x: T) -> Attempt {
     let i = guess(knot_axis, x);
     let knot = edge(i);
-    let left = entry(i);
-    let rise = entry(i + 1u) - left;
-    let share = (x - knot) / select(edge(i + 1u) - knot, settings.step, COMPUTED);
-    return Attempt(left + share * rise, is_fraction(share) & is_finite(rise));
+    let pair = entry_pair(i);
+    let rise = pair.y - pair.x;
+    let share = select((x - knot) / (edge(i + 1u) - knot), (x - knot) * knot_axis.scale, COMPUTED);
+    return Attempt(pair.x + share * rise, is_fraction(share) & is_finite(rise));
 }
 
 fn interpolate_four(x: vec4<T>) -> vec4<T> {

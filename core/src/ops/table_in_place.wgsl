@@ -9,3 +9,7 @@ fn stored_knot(i: u32) -> T {
 fn entry(i: u32) -> T {
     return values[i];
 }
+
+fn entry_pair(i: u32) -> vec2<T> {
+    return vec2(values[i], values[i + 1u]);
+}

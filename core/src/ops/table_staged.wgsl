@@ -23,3 +23,9 @@ fn stored_knot(i: u32) -> T {
 fn entry(i: u32) -> T {
     return staged_values[i];
 }
+
+fn entry_pair(i: u32) -> vec2<T> {
+    // This changes nothing, but shows a compiler that neither index needs a check.
+    let at = min(i, CAPACITY - 2u);
+    return vec2(staged_values[at], staged_values[at + 1u]);
+}

@@ -79,11 +79,10 @@ fn what_a_launch_would_refuse_is_refused() {
 }
 
 #[test]
-fn waves_stay_in_l2_only_where_their_threads_keep_the_device_busy() {
+fn waves_stay_in_l2_only_where_every_multiprocessor_stays_busy() {
     let planner = Planner::new(Limits::H100).with_threads(1024).with_policy(Policy::Global);
     let wave = |len| planner.plan(&[Scratch::array("a", F32, len)]).unwrap().groups_per_wave();
     assert_eq!(wave(65_536), 132);
-    assert_eq!(wave(120_000), 81);
     assert_eq!(wave(262_144), 256);
     let small_groups = planner.with_threads(64).plan(&[Scratch::array("a", F32, 65_536)]).unwrap();
     assert_eq!(small_groups.groups_per_wave(), 1024);

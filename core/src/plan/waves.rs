@@ -50,9 +50,9 @@ impl Waves {
         let by_memory = planner.spill_limit.min(limits.binding_bytes) / slice_stride;
         // A quarter of L2 is left to the kernel's inputs and outputs.
         let by_l2 = limits.l2_bytes / 4 * 3 / slice_stride;
-        // Slices that stay in L2 are worth running fewer groups, so long as their threads keep the device busy.
-        let busy = (multiprocessors * u64::from(limits.busy_threads())).div_ceil(planner.threads.max(1).into());
-        let (groups, bound) = if (busy.min(full).max(1)..=by_memory).contains(&by_l2) {
+        // Slices that stay in L2 are worth running fewer groups, so long as each multiprocessor stays busy.
+        let busy = multiprocessors * u64::from(limits.busy_threads().div_ceil(planner.threads.max(1)).min(resident_groups).max(1));
+        let (groups, bound) = if (busy..=by_memory).contains(&by_l2) {
             (whole_rounds(by_l2, if by_l2 >= full { full } else { multiprocessors }), Bound::L2)
         } else {
             (whole_rounds(by_memory, full), Bound::SpillLimit)

@@ -221,15 +221,21 @@ pub fn cells(items: usize, cells: usize) -> Problem {
 /// Samples in [0, 1), of which the share `peak` lie in the middle of one bin.
 pub fn histogram(len: usize, bins: usize, peak: f32) -> Problem {
     let middle = ((bins / 3) as f32 + 0.5) / bins as f32;
+    histogram_of(data::random(1, len, |rng| if data::unit(rng) < peak { middle } else { data::unit(rng) }), bins)
+}
+
+/// Samples that all lie in `crowded` neighbouring bins.
+pub fn crowded_histogram(len: usize, bins: usize, crowded: usize) -> Problem {
+    histogram_of(data::random(1, len, |rng| 0.25 + data::unit(rng) * crowded as f32 / bins as f32), bins)
+}
+
+fn histogram_of(samples: Vec<f32>, bins: usize) -> Problem {
     Problem::new("histogram", Check::Counts, |problem, device, time| {
         let (x, bins) =
             (problem.upload::<f32>(device, "x.f32")?, Bins::new(device, problem.count("bins"), 0.0..=1.0)?);
         timed(device, time, bins.count(), |counts| device.histogram(&bins, &x).run_into(counts))
     })
-    .with_input(
-        "x.f32",
-        data::random(1, len, |rng| if data::unit(rng) < peak { middle } else { data::unit(rng) }),
-    )
+    .with_input("x.f32", samples)
     .with_count("bins", bins)
     .moving(bins)
 }

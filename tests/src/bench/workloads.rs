@@ -139,14 +139,14 @@ fn seldom_used(columns: usize) -> Workload {
 fn sizes() -> Vec<Workload> {
     const LENGTHS: &[usize] = &[1000, 65_537, 1_000_003, 4_194_305, 16_777_259, 67_108_879];
     const WIDTHS: &[usize] =
-        &[3, 16, 17, 32, 33, 64, 65, 100, 256, 257, 1024, 1025, 4096, 4097, 8192, 8193, 16_384, 16_385, 50_000, 1_000_003];
+        &[3, 16, 17, 32, 33, 48, 49, 64, 65, 100, 256, 257, 1024, 1025, 4096, 4097, 8192, 8193, 16_384, 16_385, 50_000, 1_000_003];
     const TABLES: &[usize] = &[2, 1000, 5000, 12_288, 12_289, 29_000, 56_000, 60_000, 123_457, 1_000_000];
     const BINS: &[usize] =
         &[16, 256, 1000, 5000, 12_289, 29_000, 56_000, 60_000, 123_457, 250_000, 400_000, 1_000_000];
     const COLUMNS: &[usize] =
         &[512, 2048, 6000, 6200, 14_000, 28_000, 30_000, 32_768, 48_000, 60_000, 131_072];
     type Sweep = (&'static str, &'static [usize], fn(Scale, usize) -> Problem);
-    let sweeps: [Sweep; 17] = [
+    let sweeps: [Sweep; 18] = [
         ("sum", LENGTHS, |s, len| jobs::sum(s.of(len))),
         ("argmax", LENGTHS, |s, len| jobs::argmax(s.of(len))),
         ("dot", LENGTHS, |s, len| jobs::dot(s.of(len))),
@@ -161,6 +161,7 @@ fn sizes() -> Vec<Workload> {
         ("argsort", WIDTHS, |s, columns| jobs::argsort(s.rows(24, columns), columns)),
         ("interp", TABLES, |s, knots| jobs::interp(s.len(26), knots)),
         ("interp-uneven", TABLES, |s, knots| jobs::interp_uneven(s.len(26), knots)),
+        ("crowded-bins", &[2, 100, 5000], |s, crowded| jobs::crowded_histogram(s.len(26), 400_000, crowded)),
         ("cells", BINS, |s, cells| jobs::cells(s.len(22), cells)),
         ("slots", BINS, |s, cells| jobs::slots(s.len(20), cells)),
         ("spmv", &[1, 3, 16, 17, 100, 1025], |s, len| {

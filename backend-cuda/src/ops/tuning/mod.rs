@@ -43,6 +43,11 @@ pub const LEAST_RADIX_COLUMNS: u64 = 65;
 /// Elements that a thread merges.
 pub const MERGE_ITEMS: u64 = 9;
 
+/// How many tiles ahead a group of a scan prefetches. What comes too early is pushed out of L2 again.
+pub fn scan_ahead(limits: &Limits) -> u64 {
+    multiprocessors(limits).min(limits.l2_bytes / 12 / (THREADS * SCAN_LOADS * PACK_BYTES))
+}
+
 /// The part of a radix pass that one group takes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct RadixTile {
@@ -51,8 +56,6 @@ pub struct RadixTile {
     pub items: u64,
     /// The groups that a multiprocessor should hold. Where few fit, each thread may have more registers.
     pub resident: u64,
-    /// How many tiles ahead a group prefetches.
-    pub ahead: u64,
 }
 
 impl RadixTile {
@@ -62,12 +65,12 @@ impl RadixTile {
 }
 
 pub fn radix_tile(limits: &Limits, element_bytes: u64) -> RadixTile {
-    let (threads, items) = (2 * THREADS, SORT_ITEMS * 4 / element_bytes);
+    // Large tiles write long runs of each digit. Any more elements would not fit in 64 registers.
+    let (threads, items) = (2 * THREADS, 60 / element_bytes);
     let by_registers = 2;
     let by_scratch = limits.resident_groups(threads as u32, (element_bytes + 6) * items * threads);
     let resident = u64::from(by_scratch.min(by_registers));
-    let ahead = multiprocessors(limits) * resident;
-    RadixTile { threads, items, resident, ahead }
+    RadixTile { threads, items, resident }
 }
 
 /// How a row is cut into runs that one group each sorts in scratch.
@@ -83,8 +86,8 @@ pub struct SortRuns {
 
 /// The longest runs that fit in `room` bytes, unless merging them would cost more than a radix sort.
 pub fn sort_runs(room: u64, columns: u64, element_bytes: u64) -> Option<SortRuns> {
-    // A radix sort takes a pass for each byte, and such a pass costs more than a merge.
-    let most_merges = element_bytes as u32 + 2;
+    // A radix sort takes a pass for each byte. One costs half as much again as a merge, but no runs come first.
+    let most_merges = element_bytes as u32;
     (0..=most_merges).find_map(|merges| {
         let len = columns.div_ceil(1 << merges);
         // The fewest threads, since every warp adds counters to clear and to scan.
@@ -210,7 +213,7 @@ pub fn lookups(limits: &Limits, lookups: u64, per_thread: u64, staged_bytes: u64
     let round = multiprocessors(limits) * resident;
     // Many short groups even out the multiprocessors. Each looks up 16 values for each word that it stages,
     // and runs for enough turns to overlap its loads with its work.
-    let per_group = (4 * staged_bytes).max(8 * threads * per_thread);
+    let per_group = (4 * staged_bytes).max(4 * threads * per_thread);
     let groups = (lookups / per_group / round).max(1) * round;
     Grid { groups: groups.min(lookups.div_ceil(threads * per_thread)), threads }
 }

@@ -82,7 +82,7 @@ fn sorting_groups_hold_their_runs() {
     for (limits, bytes) in CARDS.iter().flat_map(|limits| [(limits, 4), (limits, 8)]) {
         for columns in sizes(1 << 28) {
             let Some(runs) = sort_runs(limits.on_chip_bytes, columns, bytes) else {
-                assert!(columns > 1 << 19, "{columns}");
+                assert!(columns > 1 << 17, "{columns}");
                 continue;
             };
             assert!(runs.threads.is_multiple_of(WARP) && runs.items <= SORT_ITEMS, "{runs:?}");

@@ -104,7 +104,7 @@ fn even_tables_in_large_groups(rig: &Rig) -> Outcome {
     Ok(())
 }
 
-/// Compares a histogram in 64 bytes of on-chip memory, which hold 128 of the narrowest counters, with the oracle's.
+/// Compares a histogram in 64 bytes of on-chip memory, which hold 96 of the narrowest counters, with the oracle's.
 fn in_narrow_counters<T: Number>(rig: &Rig, samples: &[T], count: usize, low: f64, high: f64) -> Outcome {
     assert_agrees(rig, &format!("{count} bins"), |device| {
         let (bins, samples) = (Bins::new(device, count, low..=high)?, device.upload(samples)?);
@@ -118,7 +118,7 @@ fn in_narrow_counters<T: Number>(rig: &Rig, samples: &[T], count: usize, low: f6
 }
 
 fn sliced_bins_keep_their_edges(rig: &Rig) -> Outcome {
-    for count in [17, 33, 127, 500] {
+    for count in [17, 33, 127, 400] {
         let edges = (0..=count).map(|i| (0.3 + f64::from(i) * (6.8 / f64::from(count))) as f32);
         let mut samples: Vec<f32> = edges.flat_map(|edge| [edge.next_down(), edge, edge.next_up()]).collect();
         samples.extend([f32::NAN, f32::INFINITY, f32::MIN, 1e7, -1e7, 0.0]);

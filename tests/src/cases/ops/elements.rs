@@ -67,7 +67,7 @@ fn bad_and_repeated_indices<T: Number>(rig: &Rig) -> Outcome {
 }
 
 fn fill_and_copy<T: Number>(rig: &Rig) -> Outcome {
-    for len in rig.sizes(&[0, 1, 2049], &[100_000]) {
+    for len in rig.sizes(&[0, 1, 2049, 16_387], &[100_000]) {
         let (mut scalars, mut triples) = (rig.poisoned(len)?, rig.poisoned(len)?);
         for value in [[1.5, -2.0, 0.0], [0.0; 3]].map(|value| value.map(T::from_f64)) {
             rig.device.fill(value[0], scalars.output()).run()?;

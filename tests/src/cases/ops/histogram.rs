@@ -1,5 +1,5 @@
 use onchip::ops::Bins;
-use onchip::{DType, Float, Number};
+use onchip::{DType, Float, Number, Policy};
 
 use super::{Case, INF, NAN, assert_sums, exact_sum, marked, neighbour, noise, of};
 use crate::compare::{assert_refused, assert_same};
@@ -10,6 +10,7 @@ pub fn cases() -> Vec<Vec<Case>> {
         typed!(literal_floats: f32 f64),
         typed!(literal_integers: i32),
         typed!(samples_at_the_edges: f32 f64 u32 i32),
+        typed!(narrow_counters_wrap_and_carry: u32),
         typed!(ranges_beyond_the_type: f32 u32 i32),
         marked(typed!(many_bins: f32 u32), Case::heavy),
         typed!(weights: f32 f64),
@@ -83,6 +84,20 @@ fn samples_at_the_edges<T: Number>(rig: &Rig) -> Outcome {
     // So far from zero that few values of the type lie between two edges.
     check::<T>(rig, len, 300, 1e6, 1e6 + 77.0)?;
     check::<T>(rig, 100, 70_001, 0.0, 4e9)
+}
+
+/// In 64 bytes, 4-bit counters wrap many times, carry into full neighbours, and contend for two carry slots.
+fn narrow_counters_wrap_and_carry<T: Number>(rig: &Rig) -> Outcome {
+    let device = rig.device.with_on_chip_limit(64).with_policy(Policy::OnChip);
+    for count in [20, 45, 91, 250] {
+        let bins = rig.random(20_000, |rng| if rng.bool() { rng.usize(..count) } else { rng.usize(7..9) });
+        let mut expected = vec![0; count];
+        bins.iter().for_each(|&bin| expected[bin] += 1);
+        let samples: Vec<T> = bins.iter().map(|&bin| T::from_f64(bin as f64)).collect();
+        let (bins, samples) = (Bins::new(&device, count, 0.0..=count as f64)?, device.upload(&samples)?);
+        assert_eq!(device.histogram(&bins, &samples).run()?.to_vec()?, expected);
+    }
+    Ok(())
 }
 
 fn ranges_beyond_the_type<T: Number>(rig: &Rig) -> Outcome {

@@ -35,6 +35,7 @@ fn any_centre_and_pixel_size<T: Float>(rig: &Rig) -> Outcome {
         (37, 50, 17.25, 3.6, 2.5),
         (1030, 3, -20.5, 7.0, 0.09),
         (3, 401, 1.0, 400.1, 1.0),
+        (132, 67, 40.0, 3.5, 0.7),
         (0, 9, 0.0, 0.0, 1.0),
     ];
     for (width, height, x, y, size) in rig.sizes(&images, &[(512, 130, 300.3, 64.0, 0.4)]) {
@@ -44,12 +45,12 @@ fn any_centre_and_pixel_size<T: Float>(rig: &Rig) -> Outcome {
             .radial(&table, width, height)
             .center(x, y)
             .pixel_size(size));
-        assert_close(
-            &widened(&image),
-            &expected,
-            |i| 8.0 * epsilon::<T>() * expected[i].max(1.0),
-            &format!("{width} x {height}"),
-        );
+        // A fresh buffer is aligned, which lets kernels write several pixels at once.
+        let aligned = rig.device.radial(&table, width, height).center(x, y).pixel_size(size).run()?.to_vec()?;
+        for image in [image, aligned] {
+            let tolerance = |i: usize| 8.0 * epsilon::<T>() * expected[i].max(1.0);
+            assert_close(&widened(&image), &expected, tolerance, &format!("{width} x {height}"));
+        }
     }
     // The middle is the default centre, and a pixel exactly at the last knot is not outside.
     let short = ramp::<T>(rig, 6)?;
