@@ -76,29 +76,34 @@ run_tests() {
     return $failed
 }
 
-# Some cases make the driver refuse a call on purpose, so its error codes are not findings.
+# Some cases make the driver refuse a call on purpose, so its error codes are not findings. Racecheck loses
+# track of launches from several threads, so each process has one.
 sanitize_with() {
-    local tool=$1 log=$logs/$1.log
-    shift
-    ONCHIP_ONLY=cuda ONCHIP_REQUIRE=cuda ONCHIP_SMALL=1 compute-sanitizer --tool "$tool" --error-exitcode 1 \
-        --report-api-errors no --print-limit 20 "$home/bin/conformance" --format terse "$@" >"$log" 2>&1 &&
-        grep -Eq '^test result: ok\. [1-9]' "$log" &&
+    local tool=$1 shard=$2 log=$3
+    shift 3
+    ONCHIP_ONLY=cuda ONCHIP_REQUIRE=cuda ONCHIP_SMALL=1 ONCHIP_SHARD=$shard compute-sanitizer --tool "$tool" \
+        --error-exitcode 1 --report-api-errors no --print-limit 20 \
+        "$home/bin/conformance" --format terse --test-threads 1 "$@" >"$log" 2>&1 &&
+        grep -Eq '^test result: ok\. [1-9]' "$log" && ! grep -q 'Internal Sanitizer Error' "$log" &&
         grep -Eq '(ERROR SUMMARY: 0 errors|RACECHECK SUMMARY: 0 hazards displayed \(0 errors, 0 warnings\))' "$log"
 }
 
 run_sanitizers() {
-    local tool failed=0
+    local tool shard name shards=$((($(nproc) + 2) / 3)) failed=0
     local -A job
+    [ $# -eq 0 ] || shards=1
     for tool in memcheck racecheck synccheck; do
-        sanitize_with $tool "$@" &
-        job[$tool]=$!
+        for shard in $(seq $shards); do
+            sanitize_with $tool "$shard/$shards" "$logs/$tool-$shard" "$@" &
+            job[$tool-$shard]=$!
+        done
     done
-    for tool in memcheck racecheck synccheck; do
-        if wait "${job[$tool]}"; then
-            echo "$tool: clean; $(grep '^test result' "$logs/$tool.log")"
+    for name in $(printf '%s\n' "${!job[@]}" | sort -V); do
+        if wait "${job[$name]}"; then
+            echo "$name: clean; $(grep '^test result' "$logs/$name")"
         else
-            cat "$logs/$tool.log"
-            echo "$tool: FAILED"
+            cat "$logs/$name"
+            echo "$name: FAILED"
             failed=1
         fi
     done

@@ -8,6 +8,7 @@
 //! - `ONCHIP_REQUIRE=cuda,opencl,wgpu`: a backend that is absent fails, where it would show as ignored.
 //! - `ONCHIP_ONLY=opencl`: no other backend is opened or listed.
 //! - `ONCHIP_SMALL=1`: the small cut, for sanitizers and simulators.
+//! - `ONCHIP_SHARD=2/4`: the second quarter of the trials, for tools that work one thread at a time.
 
 use std::process::ExitCode;
 
@@ -22,6 +23,14 @@ use crate::rig::{Outcome, Placing, Rig};
 fn listed(variable: &str) -> onchip::Result<Vec<BackendKind>> {
     let names = std::env::var(variable).unwrap_or_default();
     names.split(',').filter(|name| !name.is_empty()).map(str::parse).collect()
+}
+
+/// Which shard to run, from 1, and of how many.
+fn shard() -> onchip::Result<(usize, usize)> {
+    let text = std::env::var("ONCHIP_SHARD").unwrap_or_else(|_| "1/1".into());
+    let numbers = text.split_once('/').and_then(|(shard, shards)| shard.parse().ok().zip(shards.parse().ok()));
+    let valid = numbers.filter(|(shard, shards)| (1..=*shards).contains(shard));
+    valid.ok_or_else(|| onchip::Error::other(format!("ONCHIP_SHARD is `{text}`, not such as 2/4")))
 }
 
 /// Runs the suite with this process's arguments.
@@ -40,13 +49,16 @@ fn trials() -> onchip::Result<Vec<Trial>> {
     let (required, only) = (listed("ONCHIP_REQUIRE")?, listed("ONCHIP_ONLY")?);
     let small = std::env::var_os("ONCHIP_SMALL").is_some_and(|value| value != "0");
     let cases: Vec<_> = cases::all().into_iter().filter(|case| !(small && case.heavy)).collect();
+    let (shard, shards) = shard()?;
     let mut trials = Vec::new();
     for &backend in BackendKind::ALL.iter().filter(|backend| only.is_empty() || only.contains(backend)) {
         match Device::open(backend, 0) {
             Ok(device) => {
                 eprintln!("testing {}", device.info());
                 let cases = cases.iter().filter(|case| case.backends.contains(&backend));
-                trials.extend(cases.flat_map(|case| trials_of(case, &device, small)));
+                let mut own: Vec<_> = cases.flat_map(|case| trials_of(case, &device, small)).collect();
+                // Neighbours share kernels, which a shard then compiles once.
+                trials.extend(own.drain(own.len() * (shard - 1) / shards..own.len() * shard / shards));
             }
             Err(error) => {
                 eprintln!("{error}");

@@ -95,7 +95,7 @@ __device__ inline void stream(const T* data, u64 len, u32 group, u32 groups, Vis
         }
         return left;
     };
-    for (u32 next_left = fetch(first); next_left > 0; first += step) {
+    for (u32 next_left = fetch(first); first - threadIdx.x % WARP < split.packs; first += step) {
         Pack<> current[LOADS];
 #pragma unroll
         for (u32 i = 0; i < LOADS; ++i) current[i] = next[i];
@@ -104,6 +104,8 @@ __device__ inline void stream(const T* data, u64 len, u32 group, u32 groups, Vis
 #pragma unroll
         for (u32 i = 0; i < LOADS; ++i) {
             if (i * WARP < left) visit(split.head + (first + i * WARP) * PACK, current[i]);
+            // Lanes that part in a loop with an atomic may otherwise never join again.
+            __syncwarp();
         }
     }
 }

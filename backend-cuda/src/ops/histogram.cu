@@ -35,18 +35,22 @@ struct Slice {
         else atomicAdd(result + bin, amount);
     }
 
-    // Whoever makes a narrow counter wrap sees it in the old word, and settles for what that counter
-    // lost, and for the carry that those above it gained.
-    __device__ void add(u32 bin, u32 amount) const {
-        const u32 old = atomicAdd(counters + bin / PER_WORD, (amount & FULL) << (bin % PER_WORD * WIDTH));
-        const u32 lost = (counter(old, bin) + amount) & ~FULL;
-        if (lost == 0) return;
-        settle(bin, lost);
-        bool carrying = lost != (amount & ~FULL);
+    // Gives the counter's word as it was.
+    __device__ u32 add(u32 bin, u32 amount) const {
+        return atomicAdd(counters + bin / PER_WORD, (amount & FULL) << (bin % PER_WORD * WIDTH));
+    }
+
+    // Whoever makes a narrow counter wrap sees it in the old word, and settles for what that counter lost,
+    // and for the carry that those above it gained.
+    __device__ void make_good(u32 bin, u32 amount, u32 old) const {
+        u32 owed = (counter(old, bin) + amount) & ~FULL;
+        bool carrying = owed != (amount & ~FULL);
 #pragma unroll 1
-        for (u32 next = bin + 1; carrying && next % PER_WORD != 0 && next < len; ++next) {
-            carrying = counter(old, next) == FULL;
-            settle(next, carrying ? FULL : ~0u);
+        while (owed != 0) {
+            settle(bin++, owed);
+            if (!carrying || bin % PER_WORD == 0 || bin == len) break;
+            carrying = counter(old, bin) == FULL;
+            owed = carrying ? FULL : ~0u;
         }
     }
 };
@@ -79,15 +83,21 @@ struct Tally {
             flush();
             peak = found[0];
         }
+        u32 olds[N];
+        bool wraps = false;
 #pragma unroll
         for (u32 i = 0; i < N; ++i) {
             if (found[i] == peak) ++in_peak;
-            if (found[i] != peak && found[i] < slice.len) slice.add(found[i], 1);
+            olds[i] = found[i] != peak && found[i] < slice.len ? slice.add(found[i], 1) : 0;
+            wraps |= NARROW && counter(olds[i], found[i]) == FULL;
         }
+        if (!wraps) return;
+#pragma unroll
+        for (u32 i = 0; i < N; ++i) slice.make_good(found[i], 1, olds[i]);
     }
 
     __device__ void flush() {
-        if (peak < slice.len) slice.add(peak, in_peak);
+        if (peak < slice.len) slice.make_good(peak, in_peak, slice.add(peak, in_peak));
         in_peak = 0;
     }
 };

@@ -63,7 +63,6 @@ __global__ void __launch_bounds__(THREADS, SPILLS ? 1 : TILES)
     const Place place(rows, blockIdx.x);
     T held[ITEMS];
     read_turns(held, input + place.first, place.len);
-    if (threadIdx.x < DIGITS) shifts[threadIdx.x] = __ldg(starts + place.counter);
 
     // Padding has the last digit, and so stays at the end.
     const Counters counters = {digit_counts};
@@ -73,12 +72,13 @@ __global__ void __launch_bounds__(THREADS, SPILLS ? 1 : TILES)
         const u32 own = at < place.len ? digit(held[turn]) : DIGITS - 1;
         places[turn] = opaque(counters.rank(own) * DIGITS + own);
     });
+    const u32 start = threadIdx.x < DIGITS ? __ldg(starts + place.counter) : 0;
     counters.accumulate();
-    if (threadIdx.x < DIGITS) shifts[threadIdx.x] -= counters.group_start(threadIdx.x);
     each_turn([&](u32 turn, u32) {
         places[turn] = counters.start(places[turn] % DIGITS) + places[turn] / DIGITS;
         elements[places[turn]] = held[turn];
     });
+    if (threadIdx.x < DIGITS) shifts[threadIdx.x] = start - counters.group_start(threadIdx.x);
     if constexpr (WRITES_INDICES) {
         u32 own[ITEMS];
         if constexpr (READS_INDICES) read_turns(own, indices + place.first, place.len);

@@ -157,7 +157,7 @@ impl<'a> WeightedHistogram<'a> {
             self.bins.shader("find_bins", GLOBAL, self.samples).sizes("work", [narrow(schedule, samples)?]);
         find.bind("bins", found).launch_over(schedule, samples, THREADS)?;
         schedule.add(CellList { cells: found, cell_count: bins, offsets, order })?;
-        Segments { offsets, rows: bins, rows_before: None, most_entries: samples, accumulator_bytes: self.dtype.bytes() }
+        Segments { offsets, rows: bins, rows_before: None, most_entries: samples, longest_row: samples, accumulator_bytes: self.dtype.bytes() }
             .schedule(schedule, |entry| {
                 let shader = Shader::new(self.dtype, entry, &[segments::WGSL, WEIGHTS]);
                 shader.bind("order", order).bind("weights", self.weights).bind("sums", self.output)

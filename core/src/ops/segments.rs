@@ -7,8 +7,6 @@ pub(super) static WGSL: &str = include_str!("segments.wgsl");
 
 /// The entries and row ends that one thread takes.
 const ITEMS: u64 = 8;
-/// The threads that finish a row which crosses tiles.
-const TEAM: u64 = 32;
 
 /// For each tile, and for the end, the number of rows that end before it.
 pub(super) fn rows_before(offsets: &[u32]) -> Vec<u32> {
@@ -31,6 +29,8 @@ pub(super) struct Segments<'a> {
     pub rows_before: Option<Region<'a>>,
     /// At least the last offset, which the host need not know.
     pub most_entries: u64,
+    /// At least the most entries in one row.
+    pub longest_row: u64,
     /// The size of the WGSL type `Acc` in an array.
     pub accumulator_bytes: u64,
 }
@@ -61,6 +61,8 @@ impl<'a> Segments<'a> {
             pass("split_rows").launch_over(schedule, tiles + 1, THREADS)?;
         }
         pass("sum_tiles").launch(schedule, tiles)?;
-        pass("join_tiles").launch_over(schedule, tiles, THREADS / TEAM)
+        // The threads that finish a row which crosses tiles.
+        let team = if self.longest_row <= 64 * ITEMS * THREADS { 4 } else { 32 };
+        pass("join_tiles").set("TEAM", team as u32).launch_over(schedule, tiles, THREADS / team)
     }
 }

@@ -7,7 +7,8 @@
 override ITEMS: u32 = 4u;
 override TILE = ITEMS * THREADS;
 const BLOCK = 16u;
-const TEAM = 32u;
+// The threads that finish a row which crosses tiles.
+override TEAM: u32 = 1u;
 
 struct Line {
     rows: u32,

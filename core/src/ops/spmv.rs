@@ -169,7 +169,7 @@ impl<'a> Spmv<'a> {
         }
         schedule
             .describe("each group stages an equal share of the entries and rows, whatever the rows' lengths");
-        Segments { offsets, rows, rows_before: Some(self.tile_rows), most_entries, accumulator_bytes: update.dtype.bytes() }
+        Segments { offsets, rows, rows_before: Some(self.tile_rows), most_entries, longest_row: self.longest_row, accumulator_bytes: update.dtype.bytes() }
             .schedule(schedule, shader)
     }
 

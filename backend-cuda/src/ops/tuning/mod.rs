@@ -73,6 +73,11 @@ pub fn radix_tile(limits: &Limits, element_bytes: u64) -> RadixTile {
     RadixTile { threads, items, resident }
 }
 
+/// The threads that share each of `searches` searches: several, if one each would leave the device idle.
+pub fn search_lanes(limits: &Limits, searches: u64) -> u64 {
+    if searches <= multiprocessors(limits) * THREADS / 2 { 8 } else { 1 }
+}
+
 /// How a row is cut into runs that one group each sorts in scratch.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct SortRuns {

@@ -17,6 +17,11 @@ fn is_fraction(x: T) -> bool {
     return bitcast<u32>(x) < 0x3f7fffe0u;
 }
 
+// Square roots within a few ulps.
+fn rough_roots(squares: vec4<T>) -> vec4<T> {
+    return squares * inverseSqrt(max(squares, vec4(1e-36f)));
+}
+
 fn nan() -> T {
     // A constant expression may not be NaN.
     var bits = 0x7fc00000u;

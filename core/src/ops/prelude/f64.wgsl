@@ -33,6 +33,10 @@ fn is_fraction(x: T) -> bool {
     return bitcast_to_words(x).y < 0x3feffffcu;
 }
 
+fn rough_roots(squares: vec4<T>) -> vec4<T> {
+    return sqrt(squares);
+}
+
 fn nan() -> T {
     return bitcast_from_words(vec2u(0u, 0x7ff80000u));
 }
