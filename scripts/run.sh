@@ -88,13 +88,17 @@ sanitize_with() {
         grep -Eq '(ERROR SUMMARY: 0 errors|RACECHECK SUMMARY: 0 hazards displayed \(0 errors, 0 warnings\))' "$log"
 }
 
+# The solvers make thousands of launches of kernels that other cases reach, so they run in one configuration.
+# Racecheck sees only on-chip memory.
 run_sanitizers() {
-    local tool shard name shards=$((($(nproc) + 2) / 3)) failed=0
+    local tool shard name skip shards=$((($(nproc) + 2) / 3)) failed=0
     local -A job
     [ $# -eq 0 ] || shards=1
     for tool in memcheck racecheck synccheck; do
+        skip=(--skip mixed::solve --skip global::solve --skip portable::on-chip::solve)
+        [ $tool != racecheck ] || skip+=(--skip ::global::)
         for shard in $(seq $shards); do
-            sanitize_with $tool "$shard/$shards" "$logs/$tool-$shard" "$@" &
+            sanitize_with $tool "$shard/$shards" "$logs/$tool-$shard" "${skip[@]}" "$@" &
             job[$tool-$shard]=$!
         done
     done

@@ -64,6 +64,9 @@ __global__ void __launch_bounds__(THREADS, SPILLS ? 1 : TILES)
     T held[ITEMS];
     read_turns(held, input + place.first, place.len);
 
+    // There are no registers for the indices yet.
+    if (READS_INDICES) prefetch(indices + place.first, place.len);
+
     // Padding has the last digit, and so stays at the end.
     const Counters counters = {digit_counts};
     u32 places[ITEMS];

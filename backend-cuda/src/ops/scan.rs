@@ -16,14 +16,13 @@ pub(super) fn scan<'a>(operation: Scan<'a>, schedule: &mut Schedule<'a>) -> Resu
     }
     schedule
         .describe("each group scans a tile in registers, and looks back for the sum of the tiles before it");
-    let (threads, loads) = (THREADS, SCAN_LOADS);
-    let tiles = input.bytes().div_ceil(threads * loads * PACK_BYTES);
+    let tiles = input.bytes().div_ceil(THREADS * SCAN_LOADS * PACK_BYTES);
     let status = schedule.temporary(8 * (tiles + 1));
     schedule.zero(status);
     // Signed sums wrap to the same bits as unsigned ones.
-    let kernel = Kernel::new("scan_tiles", FILES, DType::U32, threads)
-        .define("LOADS_IN_FLIGHT", loads)
-        .scratch(Scratch::array("partials", DType::U32, threads / WARP))
+    let kernel = Kernel::new("scan_tiles", FILES, DType::U32, THREADS)
+        .define("LOADS_IN_FLIGHT", SCAN_LOADS)
+        .scratch(Scratch::array("partials", DType::U32, THREADS / WARP))
         .scratch(Scratch::value("notice", DType::U32))
         .regions([output, input, status])
         .value(operation.count())

@@ -30,11 +30,6 @@ fn estimate(axis: Axis, x: T) -> Estimate {
     return Estimate(interval, sure);
 }
 
-// An interval at or near the one that holds `x`, which may be any value.
-fn guess(axis: Axis, x: T) -> u32 {
-    return min(u32(f32(above(x, axis.first) * axis.scale)), axis.intervals - 1u);
-}
-
 // The last interval whose left edge is not above `x`, for `x` from `first` to `last`, by the host's edges.
 fn locate(axis: Axis, x: T) -> u32 {
     if axis.margin < Real(0.25) {
@@ -42,7 +37,7 @@ fn locate(axis: Axis, x: T) -> u32 {
         let nearest = min(u32(f32(round(above(x, axis.first) * axis.scale))), axis.intervals);
         return min(nearest - u32(precedes(x, edge(axis.base + nearest))), axis.intervals - 1u);
     }
-    let near = guess(axis, x);
+    let near = min(u32(f32(above(x, axis.first) * axis.scale)), axis.intervals - 1u);
     var low = near - min(near, axis.reach);
     var high = min(near + axis.reach, axis.intervals - 1u);
     while low < high {

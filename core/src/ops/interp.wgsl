@@ -58,7 +58,7 @@ fn interp(place: Place) {
 
 // A device's root may be inexact even of a perfect square, and would miss the knot that lies there.
 fn roots(squares: vec4<T>) -> vec4<T> {
-    let root = rough_roots(squares);
+    let root = sqrt(squares);
     let whole = round(root);
     return select(root, whole, whole * whole == squares);
 }

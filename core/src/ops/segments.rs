@@ -45,19 +45,17 @@ impl<'a> Segments<'a> {
         if self.rows == 0 {
             return Ok(());
         }
-        let items = ITEMS;
-        let tiles = u64::from(narrow(schedule, self.rows + self.most_entries)?).div_ceil(items * THREADS);
-        let rows_before = self.rows_before.filter(|_| items == ITEMS).unwrap_or_else(|| schedule.temporary(4 * (tiles + 1)));
+        let tiles = u64::from(narrow(schedule, self.rows + self.most_entries)?).div_ceil(ITEMS * THREADS);
+        let rows_before = self.rows_before.unwrap_or_else(|| schedule.temporary(4 * (tiles + 1)));
         let shares = schedule.temporary(2 * tiles * self.accumulator_bytes);
         let pass = |entry| {
             shader(entry)
-                .set("ITEMS", items as u32)
                 .sizes("line", [self.rows as u32, tiles as u32])
                 .bind("offsets", self.offsets)
                 .bind("rows_before", rows_before)
                 .bind("shares", shares)
         };
-        if self.rows_before.is_none() || items != ITEMS {
+        if self.rows_before.is_none() {
             pass("split_rows").launch_over(schedule, tiles + 1, THREADS)?;
         }
         pass("sum_tiles").launch(schedule, tiles)?;

@@ -4,8 +4,8 @@
 // and `finish(row, total)`. Picture each row's entries followed by a mark for its end, all in one line. A
 // tile is an equal piece of that line, so neither long rows nor empty ones unbalance the groups.
 
-override ITEMS: u32 = 4u;
-override TILE = ITEMS * THREADS;
+const ITEMS = 8u;
+const TILE = ITEMS * THREADS;
 const BLOCK = 16u;
 // The threads that finish a row which crosses tiles.
 override TEAM: u32 = 1u;

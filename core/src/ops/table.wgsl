@@ -55,17 +55,21 @@ fn interpolate(x: T) -> T {
 
 struct Attempt {
     value: T,
-    right: bool,
+    // The top word of how far `x` is through the interval.
+    share: u32,
 }
 
 // Interpolates in a guessed interval, with no branch.
 fn attempt(x: T) -> Attempt {
-    let i = guess(knot_axis, x);
+    let i = min(estimate(knot_axis, x).interval, knot_axis.intervals - 1u);
     let knot = edge(i);
     let pair = entry_pair(i);
-    let rise = pair.y - pair.x;
     let share = select((x - knot) / (edge(i + 1u) - knot), (x - knot) * knot_axis.scale, COMPUTED);
-    return Attempt(pair.x + share * rise, is_fraction(share) & is_finite(rise));
+    return Attempt(pair.x + share * (pair.y - pair.x), top_word(share));
+}
+
+fn is_right(tried: Attempt) -> bool {
+    return (tried.share < NEARLY_ONE) & is_finite(tried.value);
 }
 
 fn interpolate_four(x: vec4<T>) -> vec4<T> {
@@ -77,11 +81,11 @@ fn interpolate_four(x: vec4<T>) -> vec4<T> {
     let c = attempt(x.z);
     let d = attempt(x.w);
     var y = vec4(a.value, b.value, c.value, d.value);
-    if !(a.right & b.right & c.right & d.right) {
-        if !a.right { y.x = interpolate(x.x); }
-        if !b.right { y.y = interpolate(x.y); }
-        if !c.right { y.z = interpolate(x.z); }
-        if !d.right { y.w = interpolate(x.w); }
+    if !is_right(Attempt(y.x + y.y + y.z + y.w, max(max(a.share, b.share), max(c.share, d.share)))) {
+        if !is_right(a) { y.x = interpolate(x.x); }
+        if !is_right(b) { y.y = interpolate(x.y); }
+        if !is_right(c) { y.z = interpolate(x.z); }
+        if !is_right(d) { y.w = interpolate(x.w); }
     }
     return y;
 }

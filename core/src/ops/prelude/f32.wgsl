@@ -12,14 +12,11 @@ fn is_finite(x: T) -> bool {
     return (bitcast<u32>(x) & 0x7fffffffu) < 0x7f800000u;
 }
 
-// Whether `x` is from +0 to a little under 1.
-fn is_fraction(x: T) -> bool {
-    return bitcast<u32>(x) < 0x3f7fffe0u;
-}
+// The sign, the exponent and the leading digits. Only numbers from +0 to a little under 1 are below NEARLY_ONE.
+const NEARLY_ONE = 0x3f7fffe0u;
 
-// Square roots within a few ulps.
-fn rough_roots(squares: vec4<T>) -> vec4<T> {
-    return squares * inverseSqrt(max(squares, vec4(1e-36f)));
+fn top_word(x: T) -> u32 {
+    return bitcast<u32>(x);
 }
 
 fn nan() -> T {

@@ -28,13 +28,11 @@ fn is_finite(x: T) -> bool {
     return (bitcast_to_words(x).y & 0x7fffffffu) < 0x7ff00000u;
 }
 
-// Whether `x` is from +0 to a little under 1.
-fn is_fraction(x: T) -> bool {
-    return bitcast_to_words(x).y < 0x3feffffcu;
-}
+// The sign, the exponent and the leading digits. Only numbers from +0 to a little under 1 are below NEARLY_ONE.
+const NEARLY_ONE = 0x3feffffcu;
 
-fn rough_roots(squares: vec4<T>) -> vec4<T> {
-    return sqrt(squares);
+fn top_word(x: T) -> u32 {
+    return bitcast_to_words(x).y;
 }
 
 fn nan() -> T {
