@@ -28,7 +28,8 @@ fn listed(variable: &str) -> onchip::Result<Vec<BackendKind>> {
 /// Which shard to run, from 1, and of how many.
 fn shard() -> onchip::Result<(usize, usize)> {
     let text = std::env::var("ONCHIP_SHARD").unwrap_or_else(|_| "1/1".into());
-    let numbers = text.split_once('/').and_then(|(shard, shards)| shard.parse().ok().zip(shards.parse().ok()));
+    let numbers =
+        text.split_once('/').and_then(|(shard, shards)| shard.parse().ok().zip(shards.parse().ok()));
     let valid = numbers.filter(|(shard, shards)| (1..=*shards).contains(shard));
     valid.ok_or_else(|| onchip::Error::other(format!("ONCHIP_SHARD is `{text}`, not such as 2/4")))
 }

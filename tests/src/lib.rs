@@ -4,3 +4,5 @@ pub mod cases;
 pub mod compare;
 pub mod conformance;
 pub mod rig;
+#[allow(missing_docs, reason = "the crate is not published, and most jobs are named for their operation")]
+pub mod workloads;

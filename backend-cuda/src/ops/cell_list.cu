@@ -1,4 +1,5 @@
-// Finds where each of `cells` cells, and then what lies past them, starts among the sorted cells of the items.
+// Finds where each of `cells` cells, and then what lies past them, starts among the sorted cells of the
+// items.
 //
 // Each step of a search waits for memory. Where the cells are few, LANES threads share a search, and so cut
 // its range into LANES + 1 parts at a step.

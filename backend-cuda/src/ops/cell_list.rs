@@ -20,7 +20,9 @@ pub(super) fn cell_list<'a>(operation: CellList<'a>, schedule: &mut Schedule<'a>
     let radix = Radix::new(schedule, DType::U32, (items, items), Some(cell_count as u32), true);
     radix.sort(schedule, cells, sorted, true)?;
     let lanes = tuning::search_lanes(schedule.limits(), cell_count + 1);
-    let kernel = Kernel::new("find_offsets", FILES, DType::U32, THREADS).define("LANES", lanes).regions([offsets, sorted.elements]);
+    let kernel = Kernel::new("find_offsets", FILES, DType::U32, THREADS)
+        .define("LANES", lanes)
+        .regions([offsets, sorted.elements]);
     // SAFETY: the checks gave `offsets` one more than the cells, and bounded both counts to 32 bits.
     unsafe {
         kernel

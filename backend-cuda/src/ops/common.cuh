@@ -12,8 +12,12 @@ using u64 = unsigned long long;
 [[maybe_unused]] constexpr u32 ALL_LANES = ~0u;
 [[maybe_unused]] constexpr bool IS_FLOAT = T(0.5) != T(0);
 
-template <bool FIRST, class A, class B> struct Choice { using Type = A; };
-template <class A, class B> struct Choice<false, A, B> { using Type = B; };
+template <bool FIRST, class A, class B> struct Choice {
+    using Type = A;
+};
+template <class A, class B> struct Choice<false, A, B> {
+    using Type = B;
+};
 template <bool FIRST, class A, class B> using Either = typename Choice<FIRST, A, B>::Type;
 
 // An unsigned integer as wide as T.
@@ -29,7 +33,9 @@ template <class To, class From> __device__ inline To bit_cast(From from) {
 // The elements in 16 bytes, the most that a thread moves with one instruction.
 constexpr u32 PACK = 16 / sizeof(T);
 
-template <u32 N = PACK> struct alignas(N * sizeof(T)) Pack { T items[N]; };
+template <u32 N = PACK> struct alignas(N * sizeof(T)) Pack {
+    T items[N];
+};
 
 // Reads N aligned elements that no thread of this launch writes. If ONCE is set, caches drop them first.
 template <u32 N = PACK, bool ONCE = false> __device__ inline Pack<N> read_pack(const T* from) {

@@ -29,7 +29,9 @@ template <bool PRODUCTS, bool MAGNITUDES> struct Add {
 template <class Float> struct Length {
     static constexpr Float LARGE = sizeof(Float) == 4 ? 0x1p40 : 0x1p400;
     static constexpr Float RESCALE = sizeof(Float) == 4 ? 0x1p86 : 0x1p600;
-    template <class Sum> struct Squares { Sum small, middling, large; };
+    template <class Sum> struct Squares {
+        Sum small, middling, large;
+    };
     using Batch = Squares<Float>;
     using State = Squares<double>;
     static constexpr bool PAIRED = false;

@@ -27,7 +27,7 @@ struct Slice {
     u32* result;
     u32 len;
 
-    // A crowded bin wraps often, and would queue at its word of the result. It is early to claim a slot.
+    // A crowded bin wraps often, and would queue at its word of the result. Wrapping first, it gets a slot.
     __device__ void settle(u32 bin, u32 amount) const {
         u32* slot = carries[bin % CARRY_SLOTS];
         const u32 owner = atomicCAS(slot, 0u, bin + 1);

@@ -13,18 +13,19 @@ pub(super) fn histogram<'a>(operation: Histogram<'a>, schedule: &mut Schedule<'a
     let Histogram { bins, samples, output } = operation;
     let intervals = u64::from(bins.axis.intervals);
     let kernel = Kernel::new("histogram", FILES, bins.axis.dtype, MOST_THREADS);
-    let (kernel, counters) = match Counters::choose(schedule, intervals, operation.count(), tuning::MOST_SLICES) {
-        Ok(counters) => {
-            schedule.describe(counters.method());
-            let kernel = kernel.scratch(Scratch::array("counters", DType::U32, counters.words()));
-            (kernel.scratch(Scratch::array("carries", DType::U32, counters.carry_slots).by(2)), counters)
-        }
-        Err(because) => {
-            schedule.describe("threads count with atomics in global memory");
-            let kernel = kernel.in_place(Scratch::array("counts", DType::U32, bins.count), because);
-            (kernel, Counters { bits: 0, slices: 1, slice_bins: intervals, carry_slots: 1 })
-        }
-    };
+    let (kernel, counters) =
+        match Counters::choose(schedule, intervals, operation.count(), tuning::MOST_SLICES) {
+            Ok(counters) => {
+                schedule.describe(counters.method());
+                let kernel = kernel.scratch(Scratch::array("counters", DType::U32, counters.words()));
+                (kernel.scratch(Scratch::array("carries", DType::U32, counters.carry_slots).by(2)), counters)
+            }
+            Err(because) => {
+                schedule.describe("threads count with atomics in global memory");
+                let kernel = kernel.in_place(Scratch::array("counts", DType::U32, bins.count), because);
+                (kernel, Counters { bits: 0, slices: 1, slice_bins: intervals, carry_slots: 1 })
+            }
+        };
 
     let step = (bins.high - bins.low) / bins.count as f64;
     let kernel = kernel

@@ -100,8 +100,9 @@ __global__ void __launch_bounds__(THREADS, RESIDENT)
            T* __restrict__ output, const T* queries, u64 len) {
     const Table table = OPEN_TABLE();
     // A table that is read in place needs the caches more than the queries and results do.
-    stream<LOADS_IN_FLIGHT, !STAGED>(queries, len, blockIdx.x, gridDim.x,
-                            [&](u64 index, const auto& pack) { look_up(table, pack, output + index); });
+    stream<LOADS_IN_FLIGHT, !STAGED>(queries, len, blockIdx.x, gridDim.x, [&](u64 index, const auto& pack) {
+        look_up(table, pack, output + index);
+    });
 }
 #endif
 

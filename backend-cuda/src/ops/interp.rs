@@ -35,7 +35,9 @@ pub(super) fn radial<'a>(operation: Radial<'a>, schedule: &mut Schedule<'a>) -> 
     let kernel =
         kernel.define("RUN", RADIAL_RUN).regions([output]).arg(Arg::numbers(table.axis.dtype, &geometry));
     // SAFETY: the checks gave the output `height` rows of `width`, which is at most 2^24.
-    unsafe { kernel.value(width as u32).value(runs_per_row as u32).value(runs as u32).launch(schedule, groups) }
+    unsafe {
+        kernel.value(width as u32).value(runs_per_row as u32).value(runs as u32).launch(schedule, groups)
+    }
 }
 
 /// A kernel with its table, staged or in place, and its groups for `lookups` lookups.

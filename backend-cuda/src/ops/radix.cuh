@@ -14,12 +14,14 @@ template <class Visit> __device__ inline void each_turn(Visit visit) {
 
 // Reads this thread's elements of an array of `len`. Those past its end are zero.
 // The compiler would put off each `__ldg` until its value is needed, and so wait for them one by one.
-template <class Element> __device__ inline void read_turns(Element (&held)[ITEMS], const Element* from, u32 len) {
+template <class Element>
+__device__ inline void read_turns(Element (&held)[ITEMS], const Element* from, u32 len) {
     const u32 first = threadIdx.x / WARP * ITEMS * WARP + threadIdx.x % WARP;
     const int left = len - first;
     from += first;
 #pragma unroll
-    for (int turn = 0; turn < ITEMS; ++turn) held[turn] = turn * int(WARP) < left ? __ldcg(from + turn * WARP) : 0;
+    for (int turn = 0; turn < ITEMS; ++turn)
+        held[turn] = turn * int(WARP) < left ? __ldcg(from + turn * WARP) : 0;
 }
 
 // Keys order as the values do, except that -0 equals +0 and every NaN comes last.

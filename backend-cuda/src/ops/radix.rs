@@ -63,10 +63,21 @@ impl<'a> Radix<'a> {
         let tile = tuning::radix_tile(schedule.limits(), dtype.bytes());
         let tiles = len / columns * columns.div_ceil(tile.len());
         let spare = Pairs::temporary(schedule, dtype, if passes > 1 { len } else { 0 }, with_indices);
-        let [counts, starts] =
-            [(); 2].map(|()| schedule.temporary((4 * tiles) << digit_bits));
+        let [counts, starts] = [(); 2].map(|()| schedule.temporary((4 * tiles) << digit_bits));
         let max_key = max_key.unwrap_or(u32::MAX);
-        Self { dtype, columns, max_key, passes, digit_bits, tile, with_indices, in_place: None, spare, counts, starts }
+        Self {
+            dtype,
+            columns,
+            max_key,
+            passes,
+            digit_bits,
+            tile,
+            with_indices,
+            in_place: None,
+            spare,
+            counts,
+            starts,
+        }
     }
 
     /// Sorts each row of `input` into `sorted`, whose elements are only workspace unless they are `wanted`.
@@ -80,16 +91,24 @@ impl<'a> Radix<'a> {
         let Self { dtype, columns, passes, digit_bits, tile, .. } = *self;
         let rows = [columns as u32, columns.div_ceil(tile.len()) as u32];
         let tiles = input.count(columns * dtype.bytes()) * columns.div_ceil(tile.len());
-        let [counts, starts] = [self.counts, self.starts].map(|region| region.slice(0, (4 * tiles) << digit_bits));
+        let [counts, starts] =
+            [self.counts, self.starts].map(|region| region.slice(0, (4 * tiles) << digit_bits));
         let mut from = Pairs { elements: input, indices: Region::NONE };
         for pass in 0..passes {
             // The two sets of arrays take turns, so that the last pass writes the result.
             let to = if (passes - pass) % 2 == 1 { sorted } else { self.spare };
             let digit = [pass * digit_bits, self.max_key];
-            let over_tiles =
-                |entry| Kernel::new(entry, FILES, dtype, tile.threads).define("ITEMS", tile.items).define("DIGIT_BITS", digit_bits).value(rows).value(digit).regions([from.elements]);
+            let over_tiles = |entry| {
+                Kernel::new(entry, FILES, dtype, tile.threads)
+                    .define("ITEMS", tile.items)
+                    .define("DIGIT_BITS", digit_bits)
+                    .value(rows)
+                    .value(digit)
+                    .regions([from.elements])
+            };
 
-            let mut count = over_tiles("count_digits").scratch(Scratch::array("tally", DType::U32, 1 << digit_bits));
+            let mut count =
+                over_tiles("count_digits").scratch(Scratch::array("tally", DType::U32, 1 << digit_bits));
             if let Some(because) = self.in_place {
                 count = count.in_place(Scratch::array("row", dtype, columns), because);
             }
@@ -101,7 +120,11 @@ impl<'a> Radix<'a> {
                 .scratch(digit_counts(tile.threads, digit_bits))
                 .scratch(Scratch::array("shifts", DType::U32, 1 << digit_bits))
                 .scratch(Scratch::array("elements", dtype, tile.len()))
-                .scratch(Scratch::array("staged_indices", DType::U32, u64::from(self.with_indices) * tile.len()))
+                .scratch(Scratch::array(
+                    "staged_indices",
+                    DType::U32,
+                    u64::from(self.with_indices) * tile.len(),
+                ))
                 .define("TILES", tile.resident)
                 .define("WRITES_ELEMENTS", wanted || pass + 1 < passes)
                 .define("READS_INDICES", self.with_indices && pass > 0)

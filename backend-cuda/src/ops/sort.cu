@@ -99,7 +99,8 @@ __global__ void __launch_bounds__(THREADS) split_merges(Runs merged, const T* in
     if (index >= tiles) return;
     const Tile tile(merged, index);
     const T* left = input + tile.run.first;
-    splits[index] = from_left(left, tile.left_len, left + tile.left_len, tile.run.len - tile.left_len, tile.begin);
+    splits[index] =
+        from_left(left, tile.left_len, left + tile.left_len, tile.run.len - tile.left_len, tile.begin);
 }
 #endif
 
@@ -107,7 +108,8 @@ __global__ void __launch_bounds__(THREADS) split_merges(Runs merged, const T* in
 // A group stages what its tile takes from each half, and each thread merges ITEMS neighbouring elements.
 // That is odd, so that the threads write different banks.
 __global__ void __launch_bounds__(THREADS, RESIDENT)
-    merge_runs(Runs merged, const T* input, const u32* splits, const u32* indices, T* output, u32* moved_indices) {
+    merge_runs(Runs merged, const T* input, const u32* splits, const u32* indices, T* output,
+               u32* moved_indices) {
     const Tile tile(merged, blockIdx.x);
     const u32 len = tile.end - tile.begin;
     if (len == 0) return;
@@ -134,7 +136,8 @@ __global__ void __launch_bounds__(THREADS, RESIDENT)
     __syncthreads();
 
     const u32 before = min(threadIdx.x * ITEMS, len);
-    u32 left = from_left(elements, lefts, elements + lefts, len - lefts, before), right = lefts + before - left;
+    u32 left = from_left(elements, lefts, elements + lefts, len - lefts, before),
+        right = lefts + before - left;
     T next_left = elements[min(left, TILE - 1)], next_right = elements[min(right, TILE - 1)];
 #pragma unroll
     for (u32 turn = 0; turn < ITEMS; ++turn) {

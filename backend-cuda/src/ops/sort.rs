@@ -38,7 +38,8 @@ pub(super) fn sort<'a>(operation: Sort<'a>, schedule: &mut Schedule<'a>) -> Resu
         Ok(runs) => {
             schedule.describe("groups sort runs of each row in scratch, which are then merged in pairs");
             let spare = Pairs::temporary(schedule, dtype, batch, indices);
-            let splits = schedule.temporary(4 * batch / columns * (2 * columns.div_ceil(MERGE_TILE) + (1 << runs.merges)));
+            let splits = schedule
+                .temporary(4 * batch / columns * (2 * columns.div_ceil(MERGE_TILE) + (1 << runs.merges)));
             batches.try_for_each(|(input, sorted)| {
                 Rows { dtype, columns, input }.merge_sort(schedule, runs, [sorted, spare], splits)
             })
@@ -64,7 +65,13 @@ struct Rows<'a> {
 
 impl<'a> Rows<'a> {
     /// A kernel over runs of `len` that fills those arrays of `to` that are not empty, and the number of runs.
-    fn kernel(self, entry: &'static str, [threads, items]: [u64; 2], len: u64, to: Pairs<'a>) -> (Kernel<'a>, u64) {
+    fn kernel(
+        self,
+        entry: &'static str,
+        [threads, items]: [u64; 2],
+        len: u64,
+        to: Pairs<'a>,
+    ) -> (Kernel<'a>, u64) {
         let per_row = self.columns.div_ceil(len);
         let kernel = Kernel::new(entry, FILES, self.dtype, threads)
             .define("ITEMS", items)

@@ -75,7 +75,15 @@ fn floats<T: Float>(calls: &mut Calls) -> Result<()> {
         }
         let offsets = words((1 << 13) + 1);
         for longest_row in [5, 100, 1 << 13] {
-            calls.add(Spmv { offsets, columns: words(ITEMS), values: long, width: 1 << 13, longest_row, tile_rows: words(ITEMS), update })?;
+            calls.add(Spmv {
+                offsets,
+                columns: words(ITEMS),
+                values: long,
+                width: 1 << 13,
+                longest_row,
+                tile_rows: words(ITEMS),
+                update,
+            })?;
         }
     }
     for input in [None, Some(points)] {

@@ -200,8 +200,7 @@ impl<'a> Copier<'a> {
             E::Binary { op: op @ (BinaryOperator::ShiftLeft | BinaryOperator::ShiftRight), left, right } => {
                 E::Binary { op, left: self.value(left)?, right: self.shift_count(right)? }
             }
-            ref
-            result @ (E::CallResult(_) | E::AtomicResult { .. }) => {
+            ref result @ (E::CallResult(_) | E::AtomicResult { .. }) => {
                 return Ok(self.builder.result(result.clone()));
             }
 

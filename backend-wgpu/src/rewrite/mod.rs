@@ -119,8 +119,17 @@ pub(crate) fn rewrite(
     let widened = bools::declare_widened(&mut module, kernel);
     let stand_ins = call::declare_stand_ins(&mut module, kernel.module());
 
-    let context =
-        Context { kernel, module: &module, layout: &layout, parameters, spill, widened, stand_ins, u32, vec3u };
+    let context = Context {
+        kernel,
+        module: &module,
+        layout: &layout,
+        parameters,
+        spill,
+        widened,
+        stand_ins,
+        u32,
+        vec3u,
+    };
     let helpers = kernel.module().functions.iter();
     let helpers =
         helpers.map(|(handle, old)| function::rebuild_helper(&context, old, &kernel.info()[handle]));

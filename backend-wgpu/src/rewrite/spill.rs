@@ -1,10 +1,10 @@
 //! Spilled variables: members of the group's slice of a storage array.
 
 use naga::{
-    AddressSpace, ArraySize, GlobalVariable, Handle, MemoryDecorations, Module, 
-    StorageAccess, Type, TypeInner,
+    AddressSpace, ArraySize, GlobalVariable, Handle, MemoryDecorations, Module, StorageAccess, Type,
+    TypeInner,
 };
-use onchip_core::wgsl::{Kernel, };
+use onchip_core::wgsl::Kernel;
 use onchip_core::{Plan, Result, Space};
 
 use super::bools::stored_type;

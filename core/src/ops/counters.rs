@@ -27,7 +27,12 @@ impl Counters {
     /// The counters for `samples` samples in `bins` bins, or why they should be counted in place.
     ///
     /// Each slice reads every sample again. Past `most_slices`, a global atomic for each sample costs less.
-    pub fn choose(schedule: &Schedule<'_>, bins: u64, samples: u64, most_slices: u64) -> Result<Self, &'static str> {
+    pub fn choose(
+        schedule: &Schedule<'_>,
+        bins: u64,
+        samples: u64,
+        most_slices: u64,
+    ) -> Result<Self, &'static str> {
         match schedule.policy() {
             Policy::Global => Err("the policy asks for global memory"),
             Policy::Auto if samples < Self::LEAST_SAMPLES_PER_BIN * bins => {
@@ -83,7 +88,9 @@ mod tests {
         let sizes = |most| (1..most).flat_map(|bits| [(1 << bits) - 1, 1 << bits, (1 << bits) + 1]);
         for (room, bins) in sizes(19).flat_map(|room| sizes(27).map(move |bins| (room, bins))) {
             match Counters::within(room, bins) {
-                Some(kept) => assert!(4 * kept.words() + 8 * kept.carry_slots <= room && kept.slices * kept.slice_bins >= bins),
+                Some(kept) => assert!(
+                    4 * kept.words() + 8 * kept.carry_slots <= room && kept.slices * kept.slice_bins >= bins
+                ),
                 None => assert!(room < 32),
             }
         }

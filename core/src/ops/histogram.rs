@@ -11,6 +11,7 @@ static SLICED: &str = include_str!("histogram_sliced.wgsl");
 static GLOBAL: &str = include_str!("histogram_global.wgsl");
 static WEIGHTS: &str = include_str!("histogram_weights.wgsl");
 
+/// The slices that take as long as global atomics.
 const MOST_SLICES: u64 = 3;
 /// The samples that a thread reads at once.
 const ITEMS: u64 = 8;
@@ -93,7 +94,8 @@ impl<'a> Histogram<'a> {
         let (shader, [slices, slice_bins], readers) = match counters {
             Ok(counters @ Counters { bits, slices, slice_bins, carry_slots }) => {
                 schedule.describe(counters.method());
-                let words = bucket(counters.words()).min(schedule.planner().on_chip_limit() / 16 * 4 - 2 * carry_slots);
+                let words = bucket(counters.words())
+                    .min(schedule.planner().on_chip_limit() / 16 * 4 - 2 * carry_slots);
                 // Large groups share one set of counters among the most threads.
                 let threads = 1 << schedule.limits().threads_per_group.clamp(1, 1024).ilog2();
                 // One round of groups, since each adds all its bins to the result.
@@ -101,7 +103,11 @@ impl<'a> Histogram<'a> {
                 let readers = round.min(samples.div_ceil(slice_bins.max(ITEMS * threads)));
                 let shader = self.bins.shader("histogram", SLICED, self.samples);
                 let shader = shader.set("GROUP", threads as u32).set("WORDS", words as u32);
-                (shader.set("BITS", bits as u32).set("CARRY_SLOTS", carry_slots as u32), [slices, slice_bins], readers)
+                (
+                    shader.set("BITS", bits as u32).set("CARRY_SLOTS", carry_slots as u32),
+                    [slices, slice_bins],
+                    readers,
+                )
             }
             Err(because) => {
                 schedule.describe("threads count with atomics in global memory");
@@ -157,10 +163,17 @@ impl<'a> WeightedHistogram<'a> {
             self.bins.shader("find_bins", GLOBAL, self.samples).sizes("work", [narrow(schedule, samples)?]);
         find.bind("bins", found).launch_over(schedule, samples, THREADS)?;
         schedule.add(CellList { cells: found, cell_count: bins, offsets, order })?;
-        Segments { offsets, rows: bins, rows_before: None, most_entries: samples, longest_row: samples, accumulator_bytes: self.dtype.bytes() }
-            .schedule(schedule, |entry| {
-                let shader = Shader::new(self.dtype, entry, &[segments::WGSL, WEIGHTS]);
-                shader.bind("order", order).bind("weights", self.weights).bind("sums", self.output)
-            })
+        Segments {
+            offsets,
+            rows: bins,
+            rows_before: None,
+            most_entries: samples,
+            longest_row: samples,
+            accumulator_bytes: self.dtype.bytes(),
+        }
+        .schedule(schedule, |entry| {
+            let shader = Shader::new(self.dtype, entry, &[segments::WGSL, WEIGHTS]);
+            shader.bind("order", order).bind("weights", self.weights).bind("sums", self.output)
+        })
     }
 }

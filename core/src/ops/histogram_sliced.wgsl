@@ -20,7 +20,7 @@ fn counter(word: u32, bin: u32) -> u32 {
     return (word >> (bin % PER_WORD * BITS)) & FULL;
 }
 
-// A crowded bin wraps often, and would queue at its word of the result. It is early to claim a slot.
+// A crowded bin wraps often, and would queue at its word of the result. Wrapping first, it gets a slot.
 fn settle(slice: Slice, bin: u32, amount: u32) {
     let claim = atomicCompareExchangeWeak(&carries[bin % CARRY_SLOTS].owner, 0u, bin + 1u);
     if claim.exchanged || claim.old_value == bin + 1u {

@@ -36,7 +36,8 @@ impl<'a> Interp<'a> {
     /// Appends the portable body.
     pub fn portable(self, schedule: &mut Schedule<'a>) -> Result<()> {
         let count = narrow(schedule, self.count())?;
-        let (shader, groups) = self.table.shader(schedule, "interp", INTERP, (self.count(), self.count().div_ceil(TILE)));
+        let (shader, groups) =
+            self.table.shader(schedule, "interp", INTERP, (self.count(), self.count().div_ceil(TILE)));
         shader
             .sizes("count", [count])
             .bind("queries", self.queries)
@@ -92,7 +93,8 @@ impl<'a> Radial<'a> {
         let across = self.width.div_ceil(IMAGE_TILE[0]);
         let tiles = across * self.height.div_ceil(IMAGE_TILE[1]);
         let (shader, groups) = self.table.shader(schedule, "radial", INTERP, (pixels.into(), tiles));
-        let packed = self.width.is_multiple_of(4) && self.output.offset().is_multiple_of(4 * self.table.axis.dtype.bytes());
+        let packed = self.width.is_multiple_of(4)
+            && self.output.offset().is_multiple_of(4 * self.table.axis.dtype.bytes());
         let [x, y] = self.center;
         let geometry = [x.round(), y.round(), x - x.round(), y - y.round(), self.pixel_size];
         shader

@@ -119,17 +119,22 @@ impl<'a> RadialMean<'a> {
         schedule.describe("each group stages an equal share of the pixels, in order of their rings");
         let (rows, most_entries, accumulator_bytes) =
             (self.rings(), self.pixels.count(4), 3 * self.dtype.bytes());
-        Segments { offsets: self.offsets, rows, rows_before: None, most_entries, longest_row: most_entries, accumulator_bytes }.schedule(
-            schedule,
-            |entry| {
-                Shader::new(self.dtype, entry, &[segments::WGSL, RADIAL_MEAN])
-                    .set("WEIGHTED", self.weights.is_some())
-                    .bind("pixels", self.pixels)
-                    .bind("image", self.image)
-                    .bind("weights", self.weights.unwrap_or(Region::NONE))
-                    .bind("means", self.means)
-                    .bind("counts", self.counts)
-            },
-        )
+        Segments {
+            offsets: self.offsets,
+            rows,
+            rows_before: None,
+            most_entries,
+            longest_row: most_entries,
+            accumulator_bytes,
+        }
+        .schedule(schedule, |entry| {
+            Shader::new(self.dtype, entry, &[segments::WGSL, RADIAL_MEAN])
+                .set("WEIGHTED", self.weights.is_some())
+                .bind("pixels", self.pixels)
+                .bind("image", self.image)
+                .bind("weights", self.weights.unwrap_or(Region::NONE))
+                .bind("means", self.means)
+                .bind("counts", self.counts)
+        })
     }
 }

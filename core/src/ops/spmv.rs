@@ -169,8 +169,15 @@ impl<'a> Spmv<'a> {
         }
         schedule
             .describe("each group stages an equal share of the entries and rows, whatever the rows' lengths");
-        Segments { offsets, rows, rows_before: Some(self.tile_rows), most_entries, longest_row: self.longest_row, accumulator_bytes: update.dtype.bytes() }
-            .schedule(schedule, shader)
+        Segments {
+            offsets,
+            rows,
+            rows_before: Some(self.tile_rows),
+            most_entries,
+            longest_row: self.longest_row,
+            accumulator_bytes: update.dtype.bytes(),
+        }
+        .schedule(schedule, shader)
     }
 
     /// The threads of a row and the entries of each, if treating every row as the longest wastes little.

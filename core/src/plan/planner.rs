@@ -181,7 +181,8 @@ impl Planner {
         layout.placements[i].space = Space::OnChip;
         let wanted = layout.assign_offsets(Space::OnChip).map_or(u64::MAX, |extent| self.footprint(extent));
         if wanted <= available {
-            let [without, with] = [before, wanted].map(|bytes| self.limits.resident_groups(self.threads, bytes) * self.threads);
+            let [without, with] =
+                [before, wanted].map(|bytes| self.limits.resident_groups(self.threads, bytes) * self.threads);
             let crowds = with < self.limits.busy_threads() && 2 * with <= without;
             if forced.is_none() && crowds && layout.placements[i].scratch.seldom_used {
                 layout.placements[i].space = Space::Global;

@@ -53,7 +53,16 @@ impl Scratch {
     pub fn value(name: impl Into<Cow<'static, str>>, element: impl Into<ElementType>) -> Self {
         let element = element.into();
         let align = element.align();
-        Self { name: name.into(), element, len: None, inner: Vec::new(), align, priority: 0, pin: None, seldom_used: false }
+        Self {
+            name: name.into(),
+            element,
+            len: None,
+            inner: Vec::new(),
+            align,
+            priority: 0,
+            pin: None,
+            seldom_used: false,
+        }
     }
 
     /// Adds an inner dimension: `Scratch::array("tile", F32, 32).by(33)` is `float tile[32][33]`.

@@ -51,7 +51,8 @@ impl Waves {
         // A quarter of L2 is left to the kernel's inputs and outputs.
         let by_l2 = limits.l2_bytes / 4 * 3 / slice_stride;
         // Slices that stay in L2 are worth running fewer groups, so long as each multiprocessor stays busy.
-        let busy = multiprocessors * u64::from(limits.busy_threads().div_ceil(planner.threads.max(1)).min(resident_groups).max(1));
+        let busy = multiprocessors
+            * u64::from(limits.busy_threads().div_ceil(planner.threads.max(1)).min(resident_groups).max(1));
         let (groups, bound) = if (busy..=by_memory).contains(&by_l2) {
             (whole_rounds(by_l2, if by_l2 >= full { full } else { multiprocessors }), Bound::L2)
         } else {

@@ -70,7 +70,9 @@ pub fn contains_bool(module: &Module, ty: Handle<Type>) -> bool {
 pub(super) fn contains_atomic(module: &Module, ty: Handle<Type>) -> bool {
     match module.types[ty].inner {
         TypeInner::Array { base, .. } => contains_atomic(module, base),
-        TypeInner::Struct { ref members, .. } => members.iter().any(|member| contains_atomic(module, member.ty)),
+        TypeInner::Struct { ref members, .. } => {
+            members.iter().any(|member| contains_atomic(module, member.ty))
+        }
         ref inner => matches!(inner, TypeInner::Atomic(_)),
     }
 }

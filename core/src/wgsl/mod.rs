@@ -136,7 +136,9 @@ impl Kernel {
     /// Whether scratch must start at zero. A built-in writes all but its atomics before it reads them.
     pub fn needs_zeroed_scratch(&self) -> bool {
         let module = self.module();
-        let has_atomics = |&variable: &Handle<GlobalVariable>| layout::contains_atomic(module, module.global_variables[variable].ty);
+        let has_atomics = |&variable: &Handle<GlobalVariable>| {
+            layout::contains_atomic(module, module.global_variables[variable].ty)
+        };
         let scratch = self.scratch_variables();
         if self.is_builtin() { scratch.iter().any(has_atomics) } else { !scratch.is_empty() }
     }

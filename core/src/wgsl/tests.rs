@@ -50,7 +50,8 @@ fn the_array_used_in_a_loop_stays_on_chip_unless_told_otherwise() {
 
 #[test]
 fn a_seldom_used_array_makes_way_for_more_threads() {
-    let source = "override THREADS: u32; var<workgroup> row: array<f32, 40000>; var<workgroup> hot: array<f32, 64>;
+    let source =
+        "override THREADS: u32; var<workgroup> row: array<f32, 40000>; var<workgroup> hot: array<f32, 64>;
         @compute @workgroup_size(THREADS) fn main(@builtin(local_invocation_index) i: u32) {
             row[i] = 1.0;
             for (var a = 0; a < 9; a++) { for (var b = 0; b < 9; b++) { hot[i] += 1.0; } }

@@ -5,11 +5,11 @@ use std::time::Instant;
 use onchip::{Buffer, Device, Kernel};
 use onchip_tests::rig::Outcome;
 
-use crate::jobs;
 use crate::peer::PeerTime;
-use crate::problem::{Check, download};
 use crate::report::Row;
 use crate::timing::median;
+use onchip_tests::workloads::jobs;
+use onchip_tests::workloads::problem::{Check, download};
 
 pub type Latency = fn(&Device) -> Outcome<Vec<Row>>;
 

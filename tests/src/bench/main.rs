@@ -1,15 +1,9 @@
 //! Times each workload through the public API, beside its peers and a device copy, and checks every output.
 
-mod data;
-mod jobs;
 mod latency;
-mod layouts;
 mod peer;
-mod problem;
 mod report;
-mod sweep;
 mod timing;
-mod workloads;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -20,9 +14,9 @@ use onchip::{BackendKind, Device, Policy};
 use onchip_tests::rig::Outcome;
 
 use crate::peer::Peers;
-use crate::problem::{Problem, Solver};
 use crate::report::Row;
-use crate::workloads::{Scale, Workload};
+use onchip_tests::workloads::problem::{Problem, Solver};
+use onchip_tests::workloads::{self, Scale, Workload, jobs};
 
 /// The CPU runs each workload at this fraction of its size.
 const CPU_SCALE: usize = 16;

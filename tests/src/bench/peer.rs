@@ -11,7 +11,7 @@ use std::time::Duration;
 use onchip_tests::rig::Outcome;
 use rayon::prelude::*;
 
-use crate::problem::{Problem, Words};
+use onchip_tests::workloads::problem::{Problem, Words};
 
 /// Starting includes a build by nvcc.
 const START_LIMIT: Duration = Duration::from_secs(300);

@@ -7,6 +7,7 @@ mod opencl;
 mod ops;
 mod wgpu;
 mod wgsl;
+mod workloads;
 
 use onchip::BackendKind;
 
@@ -76,6 +77,7 @@ pub fn all() -> Vec<Case> {
         device::cases(),
         ops::cases(),
         wgsl::cases(),
+        workloads::cases(),
         checker::cases(),
         cuda::cases(),
         opencl::cases(),

@@ -3,11 +3,13 @@
 //! These kernels are bound by memory. Bandwidth times latency is about 2 MB on the fastest cards, so each
 //! multiprocessor must keep some 32 KiB of loads in flight; the designs here aim at twice that.
 
+mod sort;
 #[cfg(test)]
 mod tests;
 
 use bytemuck::NoUninit;
 use onchip_core::{Limits, Schedule};
+pub use sort::*;
 
 pub const WARP: u64 = 32;
 /// The most that a thread moves with one instruction.
@@ -23,10 +25,10 @@ const REDUCE_LOADS: u64 = 4;
 pub const GEMV_ROWS: u64 = 4;
 /// As for a reduction, with one group on each multiprocessor.
 pub const HISTOGRAM_LOADS: u64 = 4;
-/// The slices of a histogram that take as long as global atomics.
-pub const MOST_SLICES: u64 = 5;
 /// Half as many, since half of the traffic is stores.
 pub const INTERP_LOADS: u64 = 2;
+/// The slices of a histogram that take as long as global atomics.
+pub const MOST_SLICES: u64 = 5;
 /// Sixteen pixels a thread repay the division that finds a run's row.
 pub const RADIAL_RUN: u64 = 16 * WARP;
 /// Three packs a thread, and small enough that scratch never limits occupancy.
@@ -35,79 +37,10 @@ pub const POINT_TILE_BYTES: u64 = 3 * PACK_BYTES * THREADS;
 pub const LEAST_SPLIT_BYTES: u64 = 4096;
 /// A look-back passes 32 tiles in one round trip to L2, so tiles must be large for it to keep up.
 pub const SCAN_LOADS: u64 = 8;
-/// Elements that a thread ranks in a radix pass. Each takes a register, and a tile of `THREADS` times as many
-/// writes 16 neighbouring places for each digit.
-pub const SORT_ITEMS: u64 = 16;
-/// For narrower rows, clearing and scanning each warp's 256 counters costs more than a sorting network.
-pub const LEAST_RADIX_COLUMNS: u64 = 65;
-/// Elements that a thread merges.
-pub const MERGE_ITEMS: u64 = 9;
 
 /// How many tiles ahead a group of a scan prefetches. What comes too early is pushed out of L2 again.
 pub fn scan_ahead(limits: &Limits) -> u64 {
     multiprocessors(limits).min(limits.l2_bytes / 12 / (THREADS * SCAN_LOADS * PACK_BYTES))
-}
-
-/// The part of a radix pass that one group takes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct RadixTile {
-    pub threads: u64,
-    /// The elements of each thread.
-    pub items: u64,
-    /// The groups that a multiprocessor should hold. Where few fit, each thread may have more registers.
-    pub resident: u64,
-}
-
-impl RadixTile {
-    pub fn len(self) -> u64 {
-        self.threads * self.items
-    }
-}
-
-pub fn radix_tile(limits: &Limits, element_bytes: u64) -> RadixTile {
-    // Large tiles write long runs of each digit. Any more elements would not fit in 64 registers.
-    let (threads, items) = (2 * THREADS, 60 / element_bytes);
-    let by_registers = 2;
-    let by_scratch = limits.resident_groups(threads as u32, (element_bytes + 6) * items * threads);
-    let resident = u64::from(by_scratch.min(by_registers));
-    RadixTile { threads, items, resident }
-}
-
-/// The threads that share each of `searches` searches: several, if one each would leave the device idle.
-pub fn search_lanes(limits: &Limits, searches: u64) -> u64 {
-    if searches <= multiprocessors(limits) * THREADS / 2 { 8 } else { 1 }
-}
-
-/// How a row is cut into runs that one group each sorts in scratch.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct SortRuns {
-    pub len: u64,
-    /// The rounds of merging that make one run of them.
-    pub merges: u32,
-    pub threads: u64,
-    /// The elements of each thread.
-    pub items: u64,
-}
-
-/// The longest runs that fit in `room` bytes, unless merging them would cost more than a radix sort.
-pub fn sort_runs(room: u64, columns: u64, element_bytes: u64) -> Option<SortRuns> {
-    // A radix sort takes a pass for each byte. One costs half as much again as a merge, but no runs come first.
-    let most_merges = element_bytes as u32;
-    (0..=most_merges).find_map(|merges| {
-        let len = columns.div_ceil(1 << merges);
-        // The fewest threads, since every warp adds counters to clear and to scan.
-        let threads = len.div_ceil(SORT_ITEMS).next_multiple_of(WARP);
-        // Each number of elements compiles a kernel, so it is even.
-        let items = len.div_ceil(threads).next_multiple_of(2);
-        let bytes = threads * items * (element_bytes + 2) + threads / WARP * 512;
-        (threads <= MOST_THREADS && bytes <= room).then_some(SortRuns { len, merges, threads, items })
-    })
-}
-
-/// How many wide rows are sorted together. Two copies of them and one of their indices take up to 192 MiB.
-pub fn sort_batch(rows: u64, columns: u64, element_bytes: u64) -> u64 {
-    let most = ((64 << 20) / element_bytes / columns).clamp(1, rows);
-    rows.div_ceil(rows.div_ceil(most))
 }
 
 fn multiprocessors(limits: &Limits) -> u64 {

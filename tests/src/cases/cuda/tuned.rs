@@ -147,7 +147,9 @@ fn sorts_agree(rig: &Rig, rows: usize, columns: usize) -> Outcome {
 }
 
 fn rows_around_a_groups_reach(rig: &Rig) -> Outcome {
-    [64, 65, 512, 513, 4096, 4097, 16_384, 16_385].into_iter().try_for_each(|columns| sorts_agree(rig, 2, columns))
+    [64, 65, 512, 513, 4096, 4097, 16_384, 16_385]
+        .into_iter()
+        .try_for_each(|columns| sorts_agree(rig, 2, columns))
 }
 
 /// Look-back over tiles that run at the same time, and a sort in several batches.

@@ -46,7 +46,8 @@ fn any_centre_and_pixel_size<T: Float>(rig: &Rig) -> Outcome {
             .center(x, y)
             .pixel_size(size));
         // A fresh buffer is aligned, which lets kernels write several pixels at once.
-        let aligned = rig.device.radial(&table, width, height).center(x, y).pixel_size(size).run()?.to_vec()?;
+        let aligned =
+            rig.device.radial(&table, width, height).center(x, y).pixel_size(size).run()?.to_vec()?;
         for image in [image, aligned] {
             let tolerance = |i: usize| 8.0 * epsilon::<T>() * expected[i].max(1.0);
             assert_close(&widened(&image), &expected, tolerance, &format!("{width} x {height}"));

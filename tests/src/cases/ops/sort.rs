@@ -48,7 +48,10 @@ fn check<T: Number>(rig: &Rig, rows: usize, columns: usize) -> Outcome {
 }
 
 fn rows_of_any_width<T: Number>(rig: &Rig) -> Outcome {
-    let shapes = rig.sizes(&[(1100, 1), (300, 3), (50, 31), (20, 49), (11, 100), (1, 1025), (2, 8193)], &[(40, 48), (3, 1024), (2, 2048)]);
+    let shapes = rig.sizes(
+        &[(1100, 1), (300, 3), (50, 31), (20, 49), (11, 100), (1, 1025), (2, 8193)],
+        &[(40, 48), (3, 1024), (2, 2048)],
+    );
     shapes.into_iter().try_for_each(|(rows, columns)| check::<T>(rig, rows, columns))
 }
 

@@ -1,11 +1,11 @@
 //! The built-in operations as problems: their data, and the call that is timed.
 
+use crate::rig::Outcome;
 use onchip::ops::{Bins, Csr, Dense, Table};
 use onchip::{Device, Pod};
-use onchip_tests::rig::Outcome;
 
-use crate::data::{self, Sparse};
-use crate::problem::{Check, Problem, Timer, Words, download};
+use super::data::{self, Sparse};
+use super::problem::{Check, Problem, Timer, Words, download};
 
 /// Times a call that writes `len` elements, and downloads them.
 fn timed<T: Pod>(
@@ -221,7 +221,10 @@ pub fn cells(items: usize, cells: usize) -> Problem {
 /// Samples in [0, 1), of which the share `peak` lie in the middle of one bin.
 pub fn histogram(len: usize, bins: usize, peak: f32) -> Problem {
     let middle = ((bins / 3) as f32 + 0.5) / bins as f32;
-    histogram_of(data::random(1, len, |rng| if data::unit(rng) < peak { middle } else { data::unit(rng) }), bins)
+    histogram_of(
+        data::random(1, len, |rng| if data::unit(rng) < peak { middle } else { data::unit(rng) }),
+        bins,
+    )
 }
 
 /// Samples that all lie in `crowded` neighbouring bins.

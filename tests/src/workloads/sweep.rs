@@ -1,11 +1,11 @@
 //! A user's kernel whose scratch grows with the row: in WGSL, and in CUDA C++.
 
+use crate::rig::Outcome;
 use onchip::{Device, ElementType, Kernel, KernelBuilder, NativeKernel, Scratch};
-use onchip_tests::rig::Outcome;
 use rayon::prelude::*;
 
-use crate::data;
-use crate::problem::{Check, Problem, Timer, Words, download};
+use super::data;
+use super::problem::{Check, Problem, Timer, Words, download};
 
 const PASSES: u32 = 32;
 
@@ -24,7 +24,8 @@ pub const WINDOW: usize = 512;
 
 /// The same work on each window of long rows, whose staged copy is seldom used.
 pub fn windows(rows: usize, columns: usize) -> Problem {
-    Problem { solve: by_windows, ..problem(rows * columns / WINDOW, WINDOW, 64) }.with_count("staged", columns)
+    Problem { solve: by_windows, ..problem(rows * columns / WINDOW, WINDOW, 64) }
+        .with_count("staged", columns)
 }
 
 fn reference(problem: &Problem) -> Words {
@@ -58,7 +59,13 @@ fn by_windows(problem: &Problem, device: &Device, time: Timer<'_>) -> Outcome<Wo
     launch(problem, device, time, kernel, (problem.count("rows") * WINDOW / columns) as u32)
 }
 
-fn launch(problem: &Problem, device: &Device, time: Timer<'_>, kernel: KernelBuilder, rows: u32) -> Outcome<Words> {
+fn launch(
+    problem: &Problem,
+    device: &Device,
+    time: Timer<'_>,
+    kernel: KernelBuilder,
+    rows: u32,
+) -> Outcome<Words> {
     let kernel = kernel.set("PASSES", PASSES).build()?;
     let x = problem.upload::<f32>(device, "x.f32")?;
     let mut y = device.zeros::<f32>(x.len())?;

@@ -1,7 +1,12 @@
-//! What is measured, at what size, and beside which libraries.
+//! What is measured, at what size, and beside which libraries. The conformance suite runs the same workloads, small.
 
-use crate::problem::{Problem, Solver};
-use crate::{data, jobs, layouts, sweep};
+mod data;
+pub mod jobs;
+mod layouts;
+pub mod problem;
+mod sweep;
+
+use problem::{Problem, Solver};
 
 const CUB: &str = "CUB";
 const CUBLAS: &str = "cuBLAS";
@@ -64,7 +69,12 @@ impl Workload {
 pub fn all() -> Vec<Workload> {
     let cg = Workload::new("cg", &[CUPY], |s| jobs::cg(s.side(4096)));
     let sweeps = [2048, 28_000, 32_768, 131_072].map(|columns| sweep_at("sweep", columns));
-    headline().chain([Workload { on_cpu: true, ..cg }]).chain(sweeps).chain(sizes()).chain(other_layouts()).collect()
+    headline()
+        .chain([Workload { on_cpu: true, ..cg }])
+        .chain(sweeps)
+        .chain(sizes())
+        .chain(other_layouts())
+        .collect()
 }
 
 type Headline = (&'static str, &'static [&'static str], f64, fn(Scale) -> Problem);
@@ -106,7 +116,8 @@ const HEADLINE: [Headline; 33] = [
     ("spmv-skewed",      &[CUSPARSE],            1.0,  |s| jobs::spmv(data::scattered(&data::pareto_lengths(s.len(22))))),
 ];
 
-fn headline() -> impl Iterator<Item = Workload> {
+/// The workloads that have a target.
+pub fn headline() -> impl Iterator<Item = Workload> {
     let workload = |(id, peers, target, problem): Headline| Workload {
         target: Some(target),
         on_cpu: true,
@@ -132,14 +143,19 @@ fn sweep_by(name: &str, columns: usize, threads: usize) -> Workload {
 
 fn seldom_used(columns: usize) -> Workload {
     let problem = move |s: Scale| sweep::windows(s.rows(26, columns), columns);
-    Workload { scratch_bytes: Some(4 * columns), ..Workload::new(format!("sizes/seldom-used/{columns}"), &[], problem) }
+    Workload {
+        scratch_bytes: Some(4 * columns),
+        ..Workload::new(format!("sizes/seldom-used/{columns}"), &[], problem)
+    }
 }
 
 /// Each operation over one of its sizes, with odd sizes and both sides of likely steps.
 fn sizes() -> Vec<Workload> {
     const LENGTHS: &[usize] = &[1000, 65_537, 1_000_003, 4_194_305, 16_777_259, 67_108_879];
-    const WIDTHS: &[usize] =
-        &[3, 16, 17, 32, 33, 48, 49, 64, 65, 100, 256, 257, 1024, 1025, 4096, 4097, 8192, 8193, 16_384, 16_385, 50_000, 1_000_003];
+    const WIDTHS: &[usize] = &[
+        3, 16, 17, 32, 33, 48, 49, 64, 65, 100, 256, 257, 1024, 1025, 4096, 4097, 8192, 8193, 16_384, 16_385,
+        50_000, 1_000_003,
+    ];
     const TABLES: &[usize] = &[2, 1000, 5000, 12_288, 12_289, 29_000, 56_000, 60_000, 123_457, 1_000_000];
     const BINS: &[usize] =
         &[16, 256, 1000, 5000, 12_289, 29_000, 56_000, 60_000, 123_457, 250_000, 400_000, 1_000_000];
@@ -202,7 +218,9 @@ fn other_layouts() -> impl Iterator<Item = Workload> {
     jobs.into_iter().flat_map(|(name, problem)| {
         [
             Workload::new(format!("sizes/f64/{name}"), &[], move |s| layouts::restated::<f64, 0>(problem(s))),
-            Workload::new(format!("sizes/unaligned/{name}"), &[], move |s| layouts::restated::<f32, 1>(problem(s))),
+            Workload::new(format!("sizes/unaligned/{name}"), &[], move |s| {
+                layouts::restated::<f32, 1>(problem(s))
+            }),
         ]
     })
 }

@@ -1,7 +1,7 @@
 //! One job on fixed data, and how its output is judged.
 
+use crate::rig::Outcome;
 use onchip::{Buffer, Device, Pod};
-use onchip_tests::rig::Outcome;
 use rayon::prelude::*;
 
 /// An input or an output, as the bits of its `f32` or `u32` elements.

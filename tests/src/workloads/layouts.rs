@@ -1,10 +1,10 @@
 //! The same problems in `f64`, and on sub-ranges that start at an odd element.
 
+use crate::rig::Outcome;
 use onchip::ops::{Bins, Dense, Table};
 use onchip::{Buffer, Device, Float, SliceMut};
-use onchip_tests::rig::Outcome;
 
-use crate::problem::{Problem, Timer, Words};
+use super::problem::{Problem, Timer, Words};
 
 /// The problem with every array converted to `T`, and `SKIP` elements into its buffer.
 pub fn restated<T: Float, const SKIP: usize>(problem: Problem) -> Problem {
@@ -14,7 +14,9 @@ pub fn restated<T: Float, const SKIP: usize>(problem: Problem) -> Problem {
 
 fn solve<T: Float, const SKIP: usize>(problem: &Problem, device: &Device, time: Timer<'_>) -> Outcome<Words> {
     let converted = |file| problem.input::<f32>(file).iter().map(|&x| T::from_f64(x.into()));
-    let upload = |file| device.upload(&[T::from_f64(0.0); SKIP].into_iter().chain(converted(file)).collect::<Vec<_>>());
+    let upload = |file| {
+        device.upload(&[T::from_f64(0.0); SKIP].into_iter().chain(converted(file)).collect::<Vec<_>>())
+    };
     let buffer = upload(problem.inputs[0].0)?;
     let x = buffer.slice(SKIP..)?;
     let bits = |value: T| (value.to_f64() as f32).to_bits();
@@ -37,15 +39,22 @@ fn solve<T: Float, const SKIP: usize>(problem: &Problem, device: &Device, time: 
         }
         "histogram" => {
             let bins = Bins::new(device, problem.count("bins"), 0.0..=1.0)?;
-            timed::<u32, SKIP>(device, time, bins.count(), u32::from, |counts| device.histogram(&bins, x).run_into(counts))
+            timed::<u32, SKIP>(device, time, bins.count(), u32::from, |counts| {
+                device.histogram(&bins, x).run_into(counts)
+            })
         }
         "argsort" => {
             let rows = problem.count("rows");
-            timed::<u32, SKIP>(device, time, x.len(), u32::from, |order| device.argsort(x).rows(rows).run_into(order))
+            timed::<u32, SKIP>(device, time, x.len(), u32::from, |order| {
+                device.argsort(x).rows(rows).run_into(order)
+            })
         }
         "transform" => {
-            let matrix = problem.input::<[[f32; 4]; 3]>("matrix.f32")[0].map(|row| row.map(|x| T::from_f64(x.into())));
-            timed::<T, SKIP>(device, time, x.len(), bits, |moved| device.transform(matrix, x.cast()?).run_into(moved.cast()?))
+            let matrix =
+                problem.input::<[[f32; 4]; 3]>("matrix.f32")[0].map(|row| row.map(|x| T::from_f64(x.into())));
+            timed::<T, SKIP>(device, time, x.len(), bits, |moved| {
+                device.transform(matrix, x.cast()?).run_into(moved.cast()?)
+            })
         }
         other => Err(format!("`{other}` has no other layout").into()),
     }
