@@ -121,6 +121,8 @@ impl Device {
     /// NaN and samples outside the bins are dropped. Counts have 32 bits, so there are at most
     /// 2³² − 2²⁴ samples.
     ///
+    /// With too many bins to count on chip, the portable version is slow if many samples fall in a few.
+    ///
     /// ```
     /// use onchip::ops::Bins;
     ///

@@ -57,7 +57,8 @@ impl<'a, T: Float> Dense<'a, T> {
     }
 }
 
-/// A sparse matrix in compressed rows, on a device. It is checked once, when it is built.
+/// A sparse matrix in compressed rows, on a device. It is checked once, when it is built, and
+/// split into the tiles that its products use.
 ///
 /// ```
 /// use onchip::ops::Csr;
