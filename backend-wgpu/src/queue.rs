@@ -1,7 +1,9 @@
 //! A device and its queue, made to give errors where wgpu would panic or stay silent.
 
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
+use std::thread::{self, ThreadId};
 
 use onchip_core::{BackendKind, Error, Result};
 use parking_lot::Mutex;
@@ -27,8 +29,9 @@ pub(crate) struct Queue {
     /// Why the device was lost, as first seen.
     loss: OnceLock<String>,
     backlog: Arc<AtomicU64>,
-    /// Commands for the next submission. The device idles for some 20 µs between two.
-    held: Mutex<Vec<CommandBuffer>>,
+    /// The device idles for some 20 µs between two submissions, so a call's commands wait here for one. Each
+    /// thread has its own, so that a failure is told to the call that it loses.
+    held: Mutex<HashMap<ThreadId, Vec<CommandBuffer>>>,
 }
 
 impl Queue {
@@ -80,13 +83,17 @@ impl Queue {
     pub fn hold(&self, record: impl FnOnce(&mut CommandEncoder)) -> Result<()> {
         let commands = self.guard(0, || Ok(self.encode(record)))?;
         let mut held = self.held.lock();
-        held.push(commands);
-        if held.len() < MOST_HELD { Ok(()) } else { self.submit_held(&mut held) }
+        let own = held.entry(thread::current().id()).or_default();
+        own.push(commands);
+        let full = own.len() >= MOST_HELD;
+        drop(held);
+        if full { self.flush() } else { Ok(()) }
     }
 
-    /// Submits the commands that are held.
+    /// Submits the commands that this thread holds.
     pub fn flush(&self) -> Result<()> {
-        self.submit_held(&mut self.held.lock())
+        let own = self.held.lock().remove(&thread::current().id());
+        own.map_or(Ok(()), |commands| self.send(0, || commands))
     }
 
     /// Submits what `record` encodes, after the `staged` bytes that it writes through the queue.
@@ -100,12 +107,6 @@ impl Queue {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         record(&mut encoder);
         encoder.finish()
-    }
-
-    /// The lock is held throughout, so that another thread's later commands do not overtake these.
-    fn submit_held(&self, held: &mut Vec<CommandBuffer>) -> Result<()> {
-        let commands = std::mem::take(held);
-        if commands.is_empty() { Ok(()) } else { self.send(0, || commands) }
     }
 
     fn send(&self, staged: u64, commands: impl FnOnce() -> Vec<CommandBuffer>) -> Result<()> {

@@ -53,7 +53,8 @@ struct Table {
             const T from = knot(i), to = fma(T(i) + 1, settings.step, axis.first);
             const T share = share_of(xs.items[j] - from, to - from);
             const T* pair = values + i;
-            ys.items[j] = fma(share, pair[1] - pair[0], pair[0]);
+            const T between = fma(share, pair[1] - pair[0], pair[0]);
+            ys.items[j] = share == 0 ? pair[0] : between;
             shares[j] = bit_cast<Bits>(share);
             worst = max(worst, shares[j]);
             sum += ys.items[j];

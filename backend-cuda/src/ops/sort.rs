@@ -24,6 +24,10 @@ pub(super) fn sort<'a>(operation: Sort<'a>, schedule: &mut Schedule<'a>) -> Resu
         return Rows { dtype, columns, input }.sort_runs(schedule, runs, Pairs { elements, indices });
     }
 
+    // A radix pass gives each row whole tiles.
+    if runs.is_err() && columns < tuning::radix_tile(schedule.limits(), dtype.bytes()).len() / 2 {
+        return operation.portable(schedule);
+    }
     let batch = tuning::sort_batch(rows, columns, dtype.bytes()) * columns;
     let elements = indices.then(|| schedule.temporary(batch * dtype.bytes()));
     let mut batches = (0..rows * columns).step_by(batch as usize).map(|first| {

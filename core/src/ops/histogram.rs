@@ -2,7 +2,7 @@
 
 use super::axis::{self, Axis};
 use super::segments::{self, Segments};
-use super::shader::{Shader, THREADS, bucket, full_grid, narrow};
+use super::shader::{Shader, THREADS, bucket, full_grid, large_group, narrow};
 use super::{CellList, Counters, MAX_ITEMS};
 use crate::{DType, Error, Number, Region, Result, Schedule, Scratch};
 
@@ -96,8 +96,7 @@ impl<'a> Histogram<'a> {
                 schedule.describe(counters.method());
                 let words = bucket(counters.words())
                     .min(schedule.planner().on_chip_limit() / 16 * 4 - 2 * carry_slots);
-                // Large groups share one set of counters among the most threads.
-                let threads = 1 << schedule.limits().threads_per_group.clamp(1, 1024).ilog2();
+                let threads = large_group(schedule);
                 // One round of groups, since each adds all its bins to the result.
                 let round = (full_grid(schedule, threads, 4 * words) / slices).max(1);
                 let readers = round.min(samples.div_ceil(slice_bins.max(ITEMS * threads)));

@@ -129,3 +129,9 @@ pub(super) fn full_grid(schedule: &Schedule<'_>, threads: u64, on_chip_bytes: u6
     u64::from(limits.multiprocessors.max(1))
         * u64::from(limits.resident_groups(threads as u32, on_chip_bytes))
 }
+
+/// The threads of a group that shares much scratch. On a small GPU, a kernel may not get all that the device allows.
+pub(super) fn large_group(schedule: &Schedule<'_>) -> u64 {
+    let limits = schedule.limits();
+    if limits.threads_per_group >= 1024 && limits.threads_per_multiprocessor > 1024 { 1024 } else { THREADS }
+}

@@ -22,7 +22,8 @@ fn sum_short_rows(place: Place) {
     if start < end {
         for (var turn = 0u; turn < TURNS; turn++) {
             let entry = start + turn * LANES + lane;
-            total += select(Acc(), term(min(entry, end - 1u)), entry < end);
+            let at = min(entry, end - 1u);
+            total = select(total, fma(values[at], x[columns[at]], total), entry < end);
         }
     }
     if LANES > 1u {

@@ -43,6 +43,10 @@ fn interpolate(x: T) -> T {
     }
     let right = entry(i + 1u);
     let share = (x - knot) / (edge(i + 1u) - knot);
+    // A device that flushes subnormals may find no distance between the knots.
+    if !is_finite(share) {
+        return left;
+    }
     if is_finite(right - left) {
         return left + share * (right - left);
     }
@@ -55,7 +59,8 @@ fn interpolate(x: T) -> T {
 
 struct Attempt {
     value: T,
-    // The top word of how far `x` is through the interval.
+    // One less than the top word of how far `x` is through the interval. At a knot that wraps, so that the
+    // entry is returned as it is.
     share: u32,
 }
 
@@ -65,7 +70,7 @@ fn attempt(x: T) -> Attempt {
     let knot = edge(i);
     let pair = entry_pair(i);
     let share = select((x - knot) / (edge(i + 1u) - knot), (x - knot) * knot_axis.scale, COMPUTED);
-    return Attempt(pair.x + share * (pair.y - pair.x), top_word(share));
+    return Attempt(pair.x + share * (pair.y - pair.x), top_word(share) - 1u);
 }
 
 fn is_right(tried: Attempt) -> bool {

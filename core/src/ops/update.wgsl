@@ -22,12 +22,13 @@ fn combine(left: Acc, right: Acc) -> Acc {
     return left + right;
 }
 
+// Left to choose which product to fuse, a compiler may choose differently in each placement.
 fn finish(row: u32, total: Acc) {
     var result = coefficients.alpha * total;
     if coefficients.addend == 1u {
-        result += coefficients.beta * y[row];
+        result = fma(coefficients.beta, y[row], result);
     } else if coefficients.addend == 2u {
-        result += coefficients.beta * b[row];
+        result = fma(coefficients.beta, b[row], result);
     }
     y[row] = result;
 }

@@ -207,14 +207,8 @@ impl KernelBuilder {
         variables: &[Handle<GlobalVariable>],
         file: &SourceFile,
     ) -> Result<Vec<Scratch>> {
-        let accesses = usage::accesses(module);
-        let total: f64 = variables.iter().map(|variable| accesses[variable.index()]).sum();
-        let declare = |&variable: &Handle<GlobalVariable>| {
-            let mut array = declare(module, variable, accesses[variable.index()]);
-            array.seldom_used = accesses[variable.index()] < total * usage::SELDOM;
-            array
-        };
-        let mut scratch: Vec<_> = variables.iter().map(declare).collect();
+        let usages = variables.iter().zip(usage::estimate(module, variables));
+        let mut scratch: Vec<_> = usages.map(|(&variable, usage)| declare(module, variable, usage)).collect();
         let mut change = |name: &str, change: &dyn Fn(Scratch) -> Scratch| {
             let names = list(scratch.iter().map(Scratch::name));
             let array = scratch.iter_mut().find(|array| array.name() == name).ok_or_else(|| {
@@ -282,7 +276,7 @@ fn bad_length(module: &Module, ty: Handle<Type>, file: &SourceFile) -> Error {
 }
 
 /// The planner's view of a workgroup variable. Its priority is the logarithm of accesses per byte.
-fn declare(module: &Module, variable: Handle<GlobalVariable>, accesses: f64) -> Scratch {
+fn declare(module: &Module, variable: Handle<GlobalVariable>, usage: usage::Usage) -> Scratch {
     let global = &module.global_variables[variable];
     let (mut ty, mut dimensions) = (global.ty, Vec::new());
     while let TypeInner::Array { base, size: ArraySize::Constant(len), .. } = module.types[ty].inner {
@@ -291,12 +285,14 @@ fn declare(module: &Module, variable: Handle<GlobalVariable>, accesses: f64) -> 
     }
     let layout = scratch_layout(module, ty);
     let element = ElementType::new(type_name(module, ty), layout.stride(), layout.align);
-    let density = accesses / scratch_layout(module, global.ty).bytes as f64;
+    let density = usage.accesses / scratch_layout(module, global.ty).bytes as f64;
     let priority = (density.log2().clamp(-100.0, 100.0) * 4.0).round() as i32 - 1000;
-    dimensions
+    let mut array = dimensions
         .into_iter()
         .fold(Scratch::value(global.name.clone().unwrap_or_default(), element), Scratch::by)
-        .with_priority(priority)
+        .with_priority(priority);
+    array.seldom_used = usage.seldom;
+    array
 }
 
 fn uses_f64(module: &Module, info: &ModuleInfo) -> bool {

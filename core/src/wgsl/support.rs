@@ -5,7 +5,6 @@ use naga::{
 };
 
 use super::SourceFile;
-use super::usage::for_each_statement;
 use crate::Result;
 
 /// How deep types and expressions may nest. Backends recurse over both.
@@ -149,7 +148,7 @@ fn in_function(function: &Function, faults: &[Option<&'static str>]) -> Option<(
         Some((function.expressions.get_span(handle), what))
     });
     let mut in_statements = None;
-    for_each_statement(&function.body, 0, &mut |statement, span, _| {
+    for_each_statement(&function.body, &mut |statement, span| {
         let subgroups = match statement {
             Statement::SubgroupBallot { .. }
             | Statement::SubgroupGather { .. }
@@ -162,4 +161,26 @@ fn in_function(function: &Function, faults: &[Option<&'static str>]) -> Option<(
         }
     });
     in_expressions.or(in_statements)
+}
+
+/// Calls `visit` with each statement of `block`, however deep, and its span.
+fn for_each_statement(block: &naga::Block, visit: &mut dyn FnMut(&Statement, Span)) {
+    for (statement, span) in block.span_iter() {
+        visit(statement, *span);
+        match statement {
+            Statement::Block(inner) => for_each_statement(inner, visit),
+            Statement::If { accept, reject, .. } => {
+                for_each_statement(accept, visit);
+                for_each_statement(reject, visit);
+            }
+            Statement::Switch { cases, .. } => {
+                cases.iter().for_each(|case| for_each_statement(&case.body, visit))
+            }
+            Statement::Loop { body, continuing, .. } => {
+                for_each_statement(body, visit);
+                for_each_statement(continuing, visit);
+            }
+            _ => {}
+        }
+    }
 }

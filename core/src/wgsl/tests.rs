@@ -64,6 +64,12 @@ fn a_seldom_used_array_makes_way_for_more_threads() {
     assert_eq!(reason(Kernel::wgsl(source), 64), Reason::Occupancy { threads: 64 });
     assert_eq!(reason(Kernel::wgsl(source), 512), fits);
     assert_eq!(reason(Kernel::wgsl(source).priority("row", 1), 64), fits);
+    // One loop may outrun a nest of them, and one of unknown length may do anything.
+    for (head, spills) in [("k < 4; k += 2", true), ("k < 1000; k++", false), ("k < i; k++", false)] {
+        let source =
+            source.replace("row[i] = 1.0;", &format!("for (var k = 0u; {head}) {{ row[i] = 1.0; }}"));
+        assert_eq!(reason(Kernel::wgsl(source), 64) != fits, spills, "{head}");
+    }
 }
 
 #[test]

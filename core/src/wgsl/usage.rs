@@ -1,66 +1,115 @@
 //! Estimates how often a kernel accesses each of its variables.
 
-use naga::{Block, Expression, Function, GlobalVariable, Handle, Module, Span, Statement};
+use naga::{BinaryOperator, Block, Expression, Function, GlobalVariable, Handle, Literal, Module, Statement};
 
-/// How many turns each loop is taken to make.
-const TURNS_PER_LOOP: f64 = 16.0;
-/// The share of all accesses to scratch under which an array is seldom used: less than one loop's worth.
-pub(super) const SELDOM: f64 = 0.5 / TURNS_PER_LOOP;
+/// How many turns a loop is taken to make if its bound or its step is not a constant.
+const LIKELY_TURNS: f64 = 16.0;
+/// The share of all accesses to scratch under which an array is seldom used.
+const SELDOM: f64 = 1.0 / 32.0;
 
-/// Calls `visit` with each statement of `block`, its span and the number of loops around it.
-pub(super) fn for_each_statement(block: &Block, loops: i32, visit: &mut dyn FnMut(&Statement, Span, i32)) {
-    for (statement, span) in block.span_iter() {
-        visit(statement, *span, loops);
-        match statement {
-            Statement::Block(inner) => for_each_statement(inner, loops, visit),
-            Statement::If { accept, reject, .. } => {
-                for_each_statement(accept, loops, visit);
-                for_each_statement(reject, loops, visit);
-            }
-            Statement::Switch { cases, .. } => {
-                cases.iter().for_each(|case| for_each_statement(&case.body, loops, visit))
-            }
-            Statement::Loop { body, continuing, .. } => {
-                for_each_statement(body, loops + 1, visit);
-                for_each_statement(continuing, loops + 1, visit);
-            }
-            _ => {}
+/// How much one thread uses a variable.
+pub(super) struct Usage {
+    pub accesses: f64,
+    /// Whether it has a small share of the accesses, however long any loop of unknown length runs.
+    pub seldom: bool,
+}
+
+/// The usage of each of `variables`.
+pub(super) fn estimate(module: &Module, variables: &[Handle<GlobalVariable>]) -> Vec<Usage> {
+    let [least, likely, most] =
+        [1.0, LIKELY_TURNS, f64::INFINITY].map(|turns| Tally::accesses(module, turns));
+    let total: f64 = variables.iter().map(|variable| least[variable.index()]).sum();
+    let usage = |index: usize| Usage { accesses: likely[index], seldom: most[index] < total * SELDOM };
+    variables.iter().map(|variable| usage(variable.index())).collect()
+}
+
+/// The accesses to each global variable, and the calls of each function, by index.
+struct Tally<'a> {
+    module: &'a Module,
+    unknown_turns: f64,
+    accesses: Vec<f64>,
+    calls: Vec<f64>,
+}
+
+impl<'a> Tally<'a> {
+    fn accesses(module: &'a Module, unknown_turns: f64) -> Vec<f64> {
+        let (accesses, calls) = (vec![0.0; module.global_variables.len()], vec![0.0; module.functions.len()]);
+        let mut tally = Self { module, unknown_turns, accesses, calls };
+        for entry in &module.entry_points {
+            tally.count(&entry.function, &entry.function.body, 1.0);
         }
+        // A function comes after those that it calls, so its callers have all been counted.
+        for (handle, function) in module.functions.iter().rev() {
+            tally.count(function, &function.body, tally.calls[handle.index()]);
+        }
+        tally.accesses
     }
-}
 
-/// The estimated accesses of one thread to each global variable, by index.
-pub(super) fn accesses(module: &Module) -> Vec<f64> {
-    let mut accesses = vec![0.0; module.global_variables.len()];
-    let mut calls = vec![0.0; module.functions.len()];
-    for entry in &module.entry_points {
-        count(&entry.function, 1.0, &mut accesses, &mut calls);
-    }
-    // A function comes after those that it calls, so its callers have all been counted.
-    for (handle, function) in module.functions.iter().rev() {
-        count(function, calls[handle.index()], &mut accesses, &mut calls);
-    }
-    accesses
-}
-
-fn count(function: &Function, times: f64, accesses: &mut [f64], calls: &mut [f64]) {
-    for_each_statement(&function.body, 0, &mut |statement, _, loops| {
-        let times = times * TURNS_PER_LOOP.powi(loops);
-        let mut access =
-            |pointer| root(function, pointer).into_iter().for_each(|root| accesses[root.index()] += times);
-        match *statement {
-            Statement::Emit(ref range) => range.clone().for_each(|handle| {
-                if let Expression::Load { pointer } = function.expressions[handle] {
-                    access(pointer);
+    fn count(&mut self, function: &Function, block: &Block, times: f64) {
+        for statement in block {
+            let mut access = |pointer| {
+                root(function, pointer).into_iter().for_each(|root| self.accesses[root.index()] += times)
+            };
+            match *statement {
+                Statement::Emit(ref range) => range.clone().for_each(|handle| {
+                    if let Expression::Load { pointer } = function.expressions[handle] {
+                        access(pointer);
+                    }
+                }),
+                Statement::Store { pointer, .. }
+                | Statement::Atomic { pointer, .. }
+                | Statement::WorkGroupUniformLoad { pointer, .. } => access(pointer),
+                Statement::Call { function, .. } => self.calls[function.index()] += times,
+                Statement::Block(ref inner) => self.count(function, inner, times),
+                Statement::If { ref accept, ref reject, .. } => {
+                    [accept, reject].into_iter().for_each(|inner| self.count(function, inner, times));
                 }
-            }),
-            Statement::Store { pointer, .. }
-            | Statement::Atomic { pointer, .. }
-            | Statement::WorkGroupUniformLoad { pointer, .. } => access(pointer),
-            Statement::Call { function, .. } => calls[function.index()] += times,
-            _ => {}
+                Statement::Switch { ref cases, .. } => {
+                    cases.iter().for_each(|case| self.count(function, &case.body, times));
+                }
+                Statement::Loop { ref body, ref continuing, .. } => {
+                    let turns = self.turns(function, body, continuing).unwrap_or(self.unknown_turns);
+                    [body, continuing]
+                        .into_iter()
+                        .for_each(|inner| self.count(function, inner, times * turns));
+                }
+                _ => {}
+            }
         }
-    });
+    }
+
+    /// The turns of `for (..; i < BOUND; i += STEP)` from 0, if both numbers are constants.
+    fn turns(&self, function: &Function, body: &Block, continuing: &Block) -> Option<f64> {
+        use BinaryOperator::{Add, Less, LessEqual};
+        let expressions = &function.expressions;
+        // The operator, the variable and the constant of `variable op constant`.
+        let parts = |handle: Handle<Expression>| {
+            let Expression::Binary { op, left, right } = expressions[handle] else { return None };
+            let Expression::Load { pointer } = expressions[left] else { return None };
+            Some((op, &expressions[pointer], self.constant(&expressions[right])?))
+        };
+        let mut statements = body.iter().filter(|statement| !matches!(statement, Statement::Emit(_)));
+        let Statement::If { condition, reject, .. } = statements.next()? else { return None };
+        let ([Statement::Break], &Statement::Store { value, .. }) = (&reject[..], continuing.last()?) else {
+            return None;
+        };
+        let ((Less | LessEqual, counter, bound), (Add, stepped, step)) = (parts(*condition)?, parts(value)?)
+        else {
+            return None;
+        };
+        (counter == stepped && step > 0.0).then(|| (bound / step).ceil().max(1.0))
+    }
+
+    fn constant(&self, expression: &Expression) -> Option<f64> {
+        match *expression {
+            Expression::Literal(Literal::U32(value)) => Some(value.into()),
+            Expression::Literal(Literal::I32(value)) => Some(value.into()),
+            Expression::Constant(constant) => {
+                self.constant(&self.module.global_expressions[self.module.constants[constant].init])
+            }
+            _ => None,
+        }
+    }
 }
 
 /// The global variable that a pointer points into.

@@ -29,7 +29,7 @@ impl RadixTile {
 
 pub fn radix_tile(limits: &Limits, element_bytes: u64) -> RadixTile {
     // Large tiles write long runs of each digit. Any more elements would not leave registers for two groups.
-    let (threads, items) = (2 * THREADS, 60 / element_bytes);
+    let (threads, items) = (2 * THREADS, 64 / element_bytes);
     let by_scratch = limits.resident_groups(threads as u32, (element_bytes + 6) * items * threads);
     RadixTile { threads, items, resident: by_scratch.min(2).into() }
 }

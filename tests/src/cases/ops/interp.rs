@@ -29,6 +29,10 @@ fn special_values<T: Float>(rig: &Rig) -> Outcome {
     );
     assert!(computed!(rig, 0, device.interp(&table, queries.input().slice(..0)?)).is_empty());
 
+    let zeros = of::<T>(&[-0.0, 1.0, -0.0, -1.0]);
+    let table = Table::even(device, zero, one, &zeros)?;
+    assert_same(&computed!(rig, 4, device.interp(&table, table.knots())), &zeros, "the sign of zero");
+
     // The difference of two entries may overflow where the value between them does not.
     let most = if size_of::<T>() == 4 { f32::MAX.into() } else { f64::MAX };
     let table = Table::even(device, zero, one, &of(&[most, -most, -INF, -INF, INF, NAN, 2.0]))?;
