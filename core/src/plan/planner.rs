@@ -156,6 +156,8 @@ impl Planner {
         let on_chip = layout.assign_offsets(Space::OnChip)?;
         let global = layout.assign_offsets(Space::Global)?;
         let resident_groups = self.limits.resident_groups(self.threads, self.footprint(on_chip));
+        let much_used =
+            layout.placements.iter().any(|array| array.space == Space::Global && !array.scratch.seldom_used);
         Ok(Plan {
             arrays: layout.placements,
             on_chip_bytes: on_chip.end,
@@ -163,7 +165,7 @@ impl Planner {
             static_bytes: self.static_bytes,
             global_bytes_per_group: global.end,
             resident_groups,
-            waves: Waves::choose(self, global.end, resident_groups)?,
+            waves: Waves::choose(self, global.end, much_used, resident_groups)?,
         })
     }
 

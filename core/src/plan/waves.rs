@@ -27,7 +27,13 @@ pub(super) enum Bound {
 }
 
 impl Waves {
-    pub fn choose(planner: &Planner, slice_bytes: u64, resident_groups: u32) -> Result<Self> {
+    /// Unless the slices are `much_used`, keeping them in L2 is not worth running fewer groups.
+    pub fn choose(
+        planner: &Planner,
+        slice_bytes: u64,
+        much_used: bool,
+        resident_groups: u32,
+    ) -> Result<Self> {
         let limits = &planner.limits;
         let most = u64::from(limits.groups_per_wave.max(1));
         if slice_bytes == 0 {
@@ -53,7 +59,7 @@ impl Waves {
         // Slices that stay in L2 are worth running fewer groups, so long as each multiprocessor stays busy.
         let busy = multiprocessors
             * u64::from(limits.busy_threads().div_ceil(planner.threads.max(1)).min(resident_groups).max(1));
-        let (groups, bound) = if (busy..=by_memory).contains(&by_l2) {
+        let (groups, bound) = if much_used && (busy..=by_memory).contains(&by_l2) {
             (whole_rounds(by_l2, if by_l2 >= full { full } else { multiprocessors }), Bound::L2)
         } else {
             (whole_rounds(by_memory, full), Bound::SpillLimit)

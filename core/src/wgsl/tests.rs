@@ -64,6 +64,12 @@ fn a_seldom_used_array_makes_way_for_more_threads() {
     assert_eq!(reason(Kernel::wgsl(source), 64), Reason::Occupancy { threads: 64 });
     assert_eq!(reason(Kernel::wgsl(source), 512), fits);
     assert_eq!(reason(Kernel::wgsl(source).priority("row", 1), 64), fits);
+    let kernel = Kernel::wgsl(source).set("THREADS", 256).build().unwrap();
+    let cramped = Planner::new(Limits::H100).with_on_chip_limit(1024).plan_kernel(&kernel).unwrap();
+    assert!(
+        cramped.to_string().ends_with("within the spill limit"),
+        "L2 is not worth fewer groups:\n{cramped}"
+    );
     // One loop may outrun a nest of them, and one of unknown length may do anything.
     for (head, spills) in [("k < 4; k += 2", true), ("k < 1000; k++", false), ("k < i; k++", false)] {
         let source =
