@@ -1,7 +1,7 @@
 // Linear interpolation in a table, at given points or at each pixel's distance from a centre.
 //
 // The host defines STAGED if groups copy the table into scratch, and EVEN if knots are computed and not
-// read, which halves the table.
+// read, which halves the table. If PAIRED is set, `values` is what `pairs.cu` makes of them.
 
 // Within two ulps. The host takes knots as EVEN only if their distances suit the fast division.
 __device__ inline float share_of(float part, float whole) {
@@ -23,19 +23,26 @@ struct Table {
 
     __device__ T knot(u32 i) const { return EVEN ? fma(T(i), settings.step, axis.first) : knots[i]; }
 
+    // The entries at the ends of an interval.
+    __device__ Pack<2> ends(u32 i) const {
+        const T* left = values + i;
+        return PAIRED ? reinterpret_cast<const Pack<2>*>(values)[i] : Pack<2>{left[0], left[1]};
+    }
+
     // The value at an `x` that is not strictly between the first knot and the last.
     __device__ T at_end(T x) const {
         if (x != x) return x;
         if (settings.fills != 0 && x != axis.first && x != axis.last) return settings.outside;
-        return values[x <= axis.first ? 0 : axis.intervals];
+        return values[x <= axis.first ? 0 : axis.intervals << PAIRED];
     }
 
     __device__ T at(T x) const {
         if (!(axis.first < x && x < axis.last)) return at_end(x);
         const u32 i = axis.locate(x, [&](u32 edge) { return x < knot(edge); });
-        const T from = knot(i), left = values[i];
+        const Pack<2> pair = ends(i);
+        const T from = knot(i), left = pair.items[0], right = pair.items[1];
         if (x == from) return left;
-        const T right = values[i + 1], share = share_of(x - from, knot(i + 1) - from);
+        const T share = share_of(x - from, knot(i + 1) - from);
         if (isfinite(right - left)) return fma(share, right - left, left);
         return isfinite(left) && isfinite(right) ? fma(share, right, fma(-share, left, left)) : left + right;
     }
@@ -52,9 +59,9 @@ struct Table {
             const u32 i = axis.guess(xs.items[j]);
             const T from = knot(i), to = fma(T(i) + 1, settings.step, axis.first);
             const T share = share_of(xs.items[j] - from, to - from);
-            const T* pair = values + i;
-            const T between = fma(share, pair[1] - pair[0], pair[0]);
-            ys.items[j] = share == 0 ? pair[0] : between;
+            const Pack<2> pair = ends(i);
+            const T left = pair.items[0], between = fma(share, pair.items[1] - left, left);
+            ys.items[j] = share == 0 ? left : between;
             shares[j] = bit_cast<Bits>(share);
             worst = max(worst, shares[j]);
             sum += ys.items[j];

@@ -1,11 +1,11 @@
 //! Table lookups: at given points, and over an image by radius.
 
 use onchip_core::ops::{Interp, Radial, Table};
-use onchip_core::{Arg, DType, Policy, Result, Schedule, Scratch};
+use onchip_core::{Arg, DType, Policy, Region, Result, Schedule, Scratch};
 
 use super::axis;
 use super::kernel::{Kernel, PTX, on_chip_room};
-use super::tuning::{self, INTERP_LOADS, MOST_THREADS, PACK_BYTES, RADIAL_RUN, WARP};
+use super::tuning::{self, INTERP_LOADS, MOST_THREADS, PACK_BYTES, RADIAL_RUN, THREADS, WARP};
 
 const FILES: &[&str] = &[PTX, axis::SOURCE, include_str!("interp.cu")];
 
@@ -15,7 +15,12 @@ const FAST_DIVISORS: std::ops::Range<f64> = 1e-30..1e30;
 pub(super) fn interp<'a>(operation: Interp<'a>, schedule: &mut Schedule<'a>) -> Result<()> {
     let count = operation.count();
     let per_thread = INTERP_LOADS * PACK_BYTES / operation.table.axis.dtype.bytes();
-    let (kernel, groups) = look_up(schedule, "interp", &operation.table, count, per_thread);
+    let table = operation.table;
+    let room = on_chip_room(schedule).unwrap_or(u64::MAX);
+    let paired =
+        table.step.is_some() && tuning::repays_pairing(schedule.limits(), room, table.values.bytes(), count);
+    let pairs = paired.then(|| pair_entries(schedule, &table)).transpose()?;
+    let (kernel, groups) = look_up(schedule, "interp", &table, pairs, count, per_thread);
     let kernel =
         kernel.define("LOADS_IN_FLIGHT", INTERP_LOADS).regions([operation.output, operation.queries]);
     // SAFETY: the checks gave the output a value for each query.
@@ -30,7 +35,7 @@ pub(super) fn radial<'a>(operation: Radial<'a>, schedule: &mut Schedule<'a>) -> 
     if runs > i32::MAX as u64 {
         return operation.portable(schedule);
     }
-    let (kernel, groups) = look_up(schedule, "radial", &table, runs * RADIAL_RUN, RADIAL_RUN / WARP);
+    let (kernel, groups) = look_up(schedule, "radial", &table, None, runs * RADIAL_RUN, RADIAL_RUN / WARP);
     let geometry = [x.round(), y.round(), x - x.round(), y - y.round(), pixel_size];
     let kernel =
         kernel.define("RUN", RADIAL_RUN).regions([output]).arg(Arg::numbers(table.axis.dtype, &geometry));
@@ -40,11 +45,24 @@ pub(super) fn radial<'a>(operation: Radial<'a>, schedule: &mut Schedule<'a>) -> 
     }
 }
 
-/// A kernel with its table, staged or in place, and its groups for `lookups` lookups.
+/// A copy of a table's values, for `PAIRED`.
+fn pair_entries<'a>(schedule: &mut Schedule<'a>, table: &Table<'a>) -> Result<Region<'a>> {
+    schedule
+        .describe("the table is copied with each entry beside the next, so that a lookup reads one sector");
+    let (pairs, entries) = (schedule.temporary(2 * table.values.bytes()), table.entries());
+    let kernel = Kernel::new("pair_entries", &[include_str!("pairs.cu")], table.axis.dtype, THREADS);
+    let kernel = kernel.regions([pairs, table.values]).value(entries as u32);
+    // SAFETY: `pairs` has two places for each entry.
+    unsafe { kernel.launch(schedule, entries.div_ceil(THREADS)) }.map(|()| pairs)
+}
+
+/// A kernel with its table, staged or in place, and its groups for `lookups` lookups. A table with `pairs`
+/// must be too large to stage.
 fn look_up<'a>(
     schedule: &mut Schedule<'a>,
     entry: &'static str,
     table: &Table<'a>,
+    pairs: Option<Region<'a>>,
     lookups: u64,
     per_thread: u64,
 ) -> (Kernel<'a>, u64) {
@@ -79,6 +97,10 @@ fn look_up<'a>(
     });
     let settings =
         [step.unwrap_or(0.0), table.outside.unwrap_or(0.0), f64::from(u8::from(table.outside.is_some()))];
-    let kernel = kernel.define("STAGED", unstaged.is_none()).define("EVEN", step.is_some()).axis(&table.axis);
-    (kernel.arg(Arg::numbers(dtype, &settings)).regions([table.knots, table.values]), grid.groups)
+    let kernel = kernel.define("STAGED", unstaged.is_none()).define("EVEN", step.is_some());
+    let kernel = kernel.define("PAIRED", pairs.is_some()).axis(&table.axis);
+    (
+        kernel.arg(Arg::numbers(dtype, &settings)).regions([table.knots, pairs.unwrap_or(table.values)]),
+        grid.groups,
+    )
 }

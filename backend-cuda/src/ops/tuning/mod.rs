@@ -161,6 +161,12 @@ pub fn repays_staging(lookups: u64, entries: u64, grid: Grid) -> bool {
     lookups >= 4 * entries * grid.groups
 }
 
+/// Whether to copy a table at twice the size, so that no lookup reads two sectors. That pays where L1, which is
+/// about `room` bytes, holds little of the table anyway, and L2 easily holds the copy.
+pub fn repays_pairing(limits: &Limits, room: u64, table_bytes: u64, lookups: u64) -> bool {
+    table_bytes / 12 > room && table_bytes <= limits.l2_bytes / 8 && lookups >= 4 * table_bytes
+}
+
 /// One group on each multiprocessor: every further group would add all its bins to the result again.
 pub fn histogram_groups(limits: &Limits, sample_bytes: u64, slices: u64) -> u64 {
     let tiles = sample_bytes.div_ceil(MOST_THREADS * HISTOGRAM_LOADS * PACK_BYTES);
