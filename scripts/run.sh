@@ -88,29 +88,31 @@ sanitize_with() {
         grep -Eq '(ERROR SUMMARY: 0 errors|RACECHECK SUMMARY: 0 hazards displayed \(0 errors, 0 warnings\))' "$log"
 }
 
+# Each shard reports as it ends, so that one that hangs hides no other.
+report_sanitizer() {
+    local name="$1 $2" log=$logs/$1-${2%/*}
+    if sanitize_with "$1" "$2" "$log" "${@:3}"; then
+        echo "$name: clean; $(grep '^test result' "$log")"
+    else
+        printf '%s\n%s: FAILED\n' "$(cat "$log")" "$name"
+        return 1
+    fi
+}
+
 # The solvers make thousands of launches of kernels that other cases reach, so they run in one configuration.
-# Racecheck sees only on-chip memory.
+# Racecheck sees only on-chip memory, which the one case that starts threads does not use.
 run_sanitizers() {
-    local tool shard name skip shards=$((($(nproc) + 2) / 3)) failed=0
-    local -A job
+    local tool shard skip job jobs=() shards=$((($(nproc) + 2) / 3)) failed=0
     [ $# -eq 0 ] || shards=1
     for tool in memcheck racecheck synccheck; do
         skip=(--skip mixed::solve --skip global::solve --skip portable::on-chip::solve)
-        [ $tool != racecheck ] || skip+=(--skip ::global::)
+        [ $tool != racecheck ] || skip+=(--skip ::global:: --skip devices_and_threads)
         for shard in $(seq $shards); do
-            sanitize_with $tool "$shard/$shards" "$logs/$tool-$shard" "${skip[@]}" "$@" &
-            job[$tool-$shard]=$!
+            report_sanitizer $tool "$shard/$shards" "${skip[@]}" "$@" &
+            jobs+=($!)
         done
     done
-    for name in $(printf '%s\n' "${!job[@]}" | sort -V); do
-        if wait "${job[$name]}"; then
-            echo "$name: clean; $(grep '^test result' "$logs/$name")"
-        else
-            cat "$logs/$name"
-            echo "$name: FAILED"
-            failed=1
-        fi
-    done
+    for job in "${jobs[@]}"; do wait "$job" || failed=1; done
     return $failed
 }
 
