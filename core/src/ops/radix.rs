@@ -7,7 +7,6 @@ use crate::{DType, Region, Result, Schedule};
 static RADIX: &str = include_str!("radix.wgsl");
 
 const DIGIT_BITS: u32 = 8;
-const TILE: u64 = 16 * THREADS;
 
 /// Keys and their values.
 #[derive(Clone, Copy)]
@@ -20,6 +19,7 @@ pub(super) struct Pairs<'a> {
 pub(super) struct Radix<'a> {
     columns: u64,
     max_key: u32,
+    items: u64,
     spare: Pairs<'a>,
     counts: Region<'a>,
     starts: Region<'a>,
@@ -29,13 +29,14 @@ impl<'a> Radix<'a> {
     /// Keys above `max_key` sort as equal to it.
     pub fn new(schedule: &mut Schedule<'a>, rows: u64, columns: u64, max_key: u32) -> Result<Self> {
         narrow(schedule, rows * columns)?;
-        let counters = narrow(schedule, (rows * columns.div_ceil(TILE)) << DIGIT_BITS)?;
+        let items = items(schedule.planner().on_chip_limit(), columns);
+        let counters = narrow(schedule, (rows * columns.div_ceil(items * THREADS)) << DIGIT_BITS)?;
         let [counts, starts] = [(); 2].map(|()| schedule.temporary(4 * u64::from(counters)));
         let [keys, values] = [(); 2].map(|()| match passes(max_key) {
             1 => Region::NONE,
             _ => schedule.temporary(4 * rows * columns),
         });
-        Ok(Self { columns, max_key, spare: Pairs { keys, values }, counts, starts })
+        Ok(Self { columns, max_key, items, spare: Pairs { keys, values }, counts, starts })
     }
 
     /// Sorts into `sorted`. Without `values`, each key's value is its column.
@@ -48,7 +49,7 @@ impl<'a> Radix<'a> {
         mut values: Option<Region<'a>>,
         sorted: Pairs<'a>,
     ) -> Result<()> {
-        let tiles_per_row = self.columns.div_ceil(TILE);
+        let tiles_per_row = self.columns.div_ceil(self.items * THREADS);
         let tiles = keys.count(4 * self.columns) * tiles_per_row;
         let [counts, starts] =
             [self.counts, self.starts].map(|region| region.slice(0, (4 * tiles) << DIGIT_BITS));
@@ -57,9 +58,11 @@ impl<'a> Radix<'a> {
             // The two buffers take turns so that the last pass writes the result.
             let to = if (passes - pass) % 2 == 1 { sorted } else { self.spare };
             let sizes = [self.columns as u32, tiles_per_row as u32, pass * DIGIT_BITS, self.max_key];
-            let shader =
-                |entry| Shader::new(DType::U32, entry, &[RADIX]).sizes("digit", sizes).bind("keys", keys);
-            shader("count_digits").bind("counts", counts).launch(schedule, tiles)?;
+            let shader = |entry| {
+                let shader = Shader::new(DType::U32, entry, &[RADIX]).set("ITEMS", self.items as u32);
+                shader.sizes("digit", sizes).bind("keys", keys).bind("counts", counts)
+            };
+            shader("count_digits").launch(schedule, tiles)?;
             schedule.add(Scan { dtype: DType::U32, inclusive: false, input: counts, output: starts })?;
             shader("move_pairs")
                 .set("FIRST", values.is_none())
@@ -72,6 +75,16 @@ impl<'a> Radix<'a> {
         }
         Ok(())
     }
+}
+
+/// The pairs of a thread: an odd number, for which a row makes few tiles, all nearly full.
+fn items(room: u64, columns: u64) -> u64 {
+    // Their scratch takes 16 KiB, which is all that WebGPU guarantees, and 26 KiB.
+    const LEAST: u64 = 5;
+    const MOST: u64 = 15;
+    let most = if room >= 26 << 10 { MOST } else { LEAST };
+    let tiles = columns.div_ceil(most * THREADS);
+    columns.div_ceil(tiles * THREADS).max(LEAST) | 1
 }
 
 fn passes(max_key: u32) -> u32 {

@@ -10,11 +10,11 @@ static SORT: &str = include_str!("sort.wgsl");
 /// Up to this width, comparing every pair takes less time than a network.
 const MAX_COUNTED_WIDTH: u64 = 48;
 /// A network's work for each element grows with the width, and a radix sort's does not.
-const MAX_NETWORK_WIDTH: u64 = 8192;
+const MAX_NETWORK_WIDTH: u64 = 4096;
 /// Narrow rows share a group, so that each thread has work.
 const MIN_CAPACITY: u64 = 4 * THREADS;
 /// Wide rows are sorted in batches of this many elements, which bounds the workspace.
-const BATCH: u64 = 1 << 23;
+const BATCH: u64 = 1 << 24;
 
 /// Sorts each row of a packed matrix: stably, ascending, with NaN last and -0 equal to +0.
 #[derive(Debug, Clone, Copy)]

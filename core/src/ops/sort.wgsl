@@ -59,7 +59,10 @@ fn sort_rows(place: Place) {
         for (var distance = run >> 1u; distance > 0u; distance >>= 1u) {
             for (var pair = place.thread; pair < CAPACITY / 2u; pair += THREADS) {
                 let low = 2u * pair - (pair & (distance - 1u));
-                exchange(low, low ^ partner);
+                // Padding never moves.
+                if ((low ^ partner) & (width - 1u)) < rows.columns {
+                    exchange(low, low ^ partner);
+                }
             }
             partner = distance >> 1u;
             workgroupBarrier();
