@@ -71,9 +71,10 @@ fn sum_tiles(place: Place) {
     let entries = min((tile + 1u) * TILE, line_end) - open_row - first_entry;
 
     if entries > 0u {
-        // With no branch between them, all the loads are in flight at once.
+        // With no branch between them, all the loads are in flight at once. The tile is rotated so that each 32
+        // threads start at a multiple of 32 entries, and ask the cache for one line and not two.
         for (var turn = 0u; turn < ITEMS; turn++) {
-            let i = turn * THREADS + place.thread;
+            let i = (turn * THREADS + place.thread - first_entry % 32u) % TILE;
             terms[i + i / BLOCK] = term(first_entry + min(i, entries - 1u));
         }
     }
