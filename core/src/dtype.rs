@@ -85,11 +85,13 @@ pub trait Number: sealed::Sealed + Pod + PartialOrd + Debug + Display + Send + S
     /// The type of a sum: the type itself for floats, 64 bits wide for integers.
     type Sum: Pod + PartialOrd + Debug + Display + Send + Sync;
 
+    // These two avoid the names in num-traits, whose bounds generic callers often have too.
+
     /// Converts as `as` does: to the nearest float, or towards zero and saturating for an integer.
-    fn from_f64(value: f64) -> Self;
+    fn of_f64(value: f64) -> Self;
 
     /// Converts as `as` does, to the nearest `f64`.
-    fn to_f64(self) -> f64;
+    fn as_f64(self) -> f64;
 }
 
 /// `f32` or `f64`. The trait is sealed, and more types may join it.
@@ -106,11 +108,11 @@ macro_rules! numbers {
             const DTYPE: DType = DType::$dtype;
             type Sum = $sum;
 
-            fn from_f64(value: f64) -> Self {
+            fn of_f64(value: f64) -> Self {
                 value as $ty
             }
 
-            fn to_f64(self) -> f64 {
+            fn as_f64(self) -> f64 {
                 self.into()
             }
         }

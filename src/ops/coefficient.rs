@@ -77,6 +77,6 @@ impl<T: Float> Mul<T> for Coefficient<'_, T> {
     type Output = Self;
 
     fn mul(self, factor: T) -> Self {
-        Self { factor: T::from_f64(self.factor * factor.into()).into(), ..self }
+        Self { factor: T::of_f64(self.factor * factor.into()).into(), ..self }
     }
 }

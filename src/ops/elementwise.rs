@@ -43,7 +43,7 @@ pub struct Elementwise<'a, T> {
 
 impl<'a, T: Float> Elementwise<'a, T> {
     fn new(call: Call<'a>, combination: Combination, x: Slice<'a, T>, y: Slice<'a, T>) -> Self {
-        let [alpha, beta] = [1.0, 0.0].map(T::from_f64).map(Coefficient::from);
+        let [alpha, beta] = [1.0, 0.0].map(T::of_f64).map(Coefficient::from);
         Self { call, combination, x, y, alpha, beta }
     }
 

@@ -89,7 +89,7 @@ impl Device {
         a: Matrix<'a, T>,
         x: Slice<'a, T>,
     ) -> Product<'a, T> {
-        let [alpha, beta] = [1.0, 0.0].map(T::from_f64).map(Coefficient::from);
+        let [alpha, beta] = [1.0, 0.0].map(T::of_f64).map(Coefficient::from);
         Product { call: self.call(name), a, x, b: None, alpha, beta }
     }
 
@@ -145,6 +145,6 @@ impl Device {
         b: impl Into<Slice<'a, T>>,
     ) -> Product<'a, T> {
         let residual = Product { b: Some(b.into()), ..self.product("residual", a.into(), x.into()) };
-        residual.alpha(T::from_f64(-1.0)).beta(T::from_f64(1.0))
+        residual.alpha(T::of_f64(-1.0)).beta(T::of_f64(1.0))
     }
 }

@@ -93,19 +93,19 @@ impl<T: Float> Recurrence<T> {
             device.copy(z, &mut self.direction).run()?;
         } else if at > 0 {
             let beta = Coefficient::ratio(self.scalars.slice(at..=at)?, self.scalars.slice(at - 2..=at - 2)?);
-            device.axpby(T::from_f64(1.0), z, beta.guarded(), &mut self.direction).run()?;
+            device.axpby(T::of_f64(1.0), z, beta.guarded(), &mut self.direction).run()?;
         }
         Ok(())
     }
 
     /// One iteration, whose `r·z` is at `at`.
     fn iterate(&mut self, system: &mut System<'_, '_, T>, at: usize) -> Result<()> {
-        let (device, one) = (system.device, T::from_f64(1.0));
+        let (device, one) = (system.device, T::of_f64(1.0));
         system.a.apply(device, (&self.direction).into(), (&mut self.work).into())?;
         dot(device, system.a, &self.direction, &self.work, self.scalars.slice_mut(at + 1..=at + 1)?)?;
         let step =
             Coefficient::ratio(self.scalars.slice(at..=at)?, self.scalars.slice(at + 1..=at + 1)?).guarded();
-        device.axpby(step * T::from_f64(1.0 / system.scale), &self.direction, one, &mut system.x).run()?;
+        device.axpby(step * T::of_f64(1.0 / system.scale), &self.direction, one, &mut system.x).run()?;
         device.axpby(-step, &self.work, one, &mut system.residual).run()?;
         self.turn(system, at + 2, false)
     }

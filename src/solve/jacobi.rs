@@ -16,7 +16,7 @@ pub(super) fn solve<T: Float>(mut system: System<'_, '_, T>) -> Result<Convergen
         return Ok(system.end(residual, Stop::ZeroDiagonal));
     };
     let device = system.device;
-    let (unscale, one) = (T::from_f64(1.0 / system.scale), T::from_f64(1.0));
+    let (unscale, one) = (T::of_f64(1.0 / system.scale), T::of_f64(1.0));
     // A diverging batch may overflow, so `x` is kept as it was at the last check.
     let mut checked = device.zeros(system.x.len())?;
     let mut least = residual;

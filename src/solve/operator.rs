@@ -89,7 +89,7 @@ impl<T: Float> Operator<T> for Dense<'_, T> {
         // The diagonal is the one column of a matrix whose rows are one element longer.
         let len = self.rows().min(self.columns());
         let column = Dense::with_leading_dimension(self.data, len, 1, self.leading.saturating_add(1))?;
-        device.gemv(column, &device.upload(&[T::from_f64(1.0)])?).run_into(output)
+        device.gemv(column, &device.upload(&[T::of_f64(1.0)])?).run_into(output)
     }
 }
 

@@ -29,7 +29,7 @@ impl<'a, 'o, T: Float> System<'a, 'o, T> {
         x: SliceMut<'a, T>,
         options: Options<'o>,
     ) -> Result<Option<Self>> {
-        let mut sums = device.upload(&[T::zeroed(), T::from_f64(b.len() as f64)])?;
+        let mut sums = device.upload(&[T::zeroed(), T::of_f64(b.len() as f64)])?;
         device.norm_l1(b).run_into(sums.slice_mut(..1)?)?;
         a.all_reduce(device, (&mut sums).into())?;
         let sums = sums.to_vec()?;
@@ -54,7 +54,7 @@ impl<'a, 'o, T: Float> System<'a, 'o, T> {
             iterations: 0,
             scalar,
         };
-        device.axpby(T::from_f64(scale), b, T::zeroed(), &mut system.residual).run()?;
+        device.axpby(T::of_f64(scale), b, T::zeroed(), &mut system.residual).run()?;
         system.b_squared = system.residual_squared()?;
         Ok(Some(system))
     }
@@ -62,7 +62,7 @@ impl<'a, 'o, T: Float> System<'a, 'o, T> {
     /// Enqueues `residual = scale * (b - A x)`.
     pub fn refresh_residual(&mut self) -> Result<()> {
         self.a.apply(self.device, self.x.0, (&mut self.residual).into())?;
-        self.device.axpby(T::from_f64(self.scale), self.b, T::from_f64(-self.scale), &mut self.residual).run()
+        self.device.axpby(T::of_f64(self.scale), self.b, T::of_f64(-self.scale), &mut self.residual).run()
     }
 
     /// Computes the residual afresh, and reads back its relative norm.
@@ -87,7 +87,7 @@ impl<'a, 'o, T: Float> System<'a, 'o, T> {
         let device = self.device;
         let (mut diagonal, mut ones) = (device.zeros(self.b.len())?, device.zeros(self.b.len())?);
         self.a.diagonal(device, (&mut diagonal).into())?;
-        device.fill(T::from_f64(1.0), &mut ones).run()?;
+        device.fill(T::of_f64(1.0), &mut ones).run()?;
         let inverse = device.divide(&ones, &diagonal).run()?;
         device.norm_max(&inverse).run_into(&mut self.scalar)?;
         self.a.all_reduce(device, (&mut self.scalar).into())?;

@@ -26,7 +26,7 @@ pub fn assert_same<T: Pod + Debug>(found: &[T], expected: &[T], what: &str) {
 pub fn assert_close<T: Number>(found: &[T], expected: &[T], tolerance: impl Fn(usize) -> f64, what: &str) {
     assert_eq!(found.len(), expected.len(), "{what}: lengths differ");
     for (i, (&found, &expected)) in found.iter().zip(expected).enumerate() {
-        let (found, expected) = (found.to_f64(), expected.to_f64());
+        let (found, expected) = (found.as_f64(), expected.as_f64());
         let close = if expected.is_finite() {
             (found - expected).abs() <= tolerance(i)
         } else {

@@ -12,11 +12,11 @@ fn bin_finder<T: Number>(bins: &Bins<'_>) -> impl Fn(T) -> Option<usize> + Sync 
     let Bins { low, high, .. } = *bins;
     let count = bins.count as usize;
     let step = (high - low) / count as f64;
-    let rounded = |edge: f64| if T::DTYPE.is_float() { T::from_f64(edge).to_f64() } else { edge };
+    let rounded = |edge: f64| if T::DTYPE.is_float() { T::of_f64(edge).as_f64() } else { edge };
     let edge = move |i: usize| rounded(low + i as f64 * step);
     let inside = rounded(low)..=rounded(high);
     move |sample| {
-        let x: f64 = sample.to_f64();
+        let x: f64 = sample.as_f64();
         inside.contains(&x).then(|| {
             let mut bin = (((x - low) / step) as usize).min(count - 1);
             while x < edge(bin) {
@@ -74,7 +74,7 @@ fn sum_weights<W: Float>(op: &WeightedHistogram<'_>, bins: &[Option<u32>]) -> Re
     for (bin, &weight) in bins.iter().zip(read::<W>(op.weights)?.iter()) {
         bin.iter().for_each(|&bin| sums[bin as usize].add(weight.into()));
     }
-    write::<W>(op.output)?.iter_mut().zip(sums).for_each(|(output, sum)| *output = W::from_f64(sum.total()));
+    write::<W>(op.output)?.iter_mut().zip(sums).for_each(|(output, sum)| *output = W::of_f64(sum.total()));
     Ok(())
 }
 
@@ -99,7 +99,7 @@ fn points_to_cells<T: Float>(op: &PointsToCells<'_>) -> Result<()> {
 
 fn cell_along<T: Float>(along: &CellAxis, faces: &[T], mut x: f64) -> Option<u32> {
     let (first, last) = (along.axis.first, along.axis.last);
-    let round = |x: f64| T::from_f64(x).into();
+    let round = |x: f64| T::of_f64(x).into();
     if along.periodic && !(first..last).contains(&x) {
         let period = round(last - first);
         let rest = round(x - first) % period;

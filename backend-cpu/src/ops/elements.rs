@@ -20,7 +20,7 @@ fn transform<T: Float>(op: &Transform<'_>) -> Result<()> {
     let (input, matrix) = (input.as_deref(), op.matrix);
     write::<[T; 3]>(op.output)?.par_iter_mut().enumerate().with_min_len(GRAIN).for_each(|(i, point)| {
         let [x, y, z]: [f64; 3] = input.map_or(*point, |input| input[i]).map(T::into);
-        *point = matrix.map(|row| T::from_f64(row[0] * x + row[1] * y + row[2] * z + row[3]));
+        *point = matrix.map(|row| T::of_f64(row[0] * x + row[1] * y + row[2] * z + row[3]));
     });
     Ok(())
 }
@@ -116,7 +116,7 @@ impl Run for Elementwise<'_> {
 pub(super) fn evaluate<T: Float>(coefficient: &Coefficient<'_>) -> Result<f64> {
     let part = |part: Option<Region<'_>>| part.map_or(Ok(1.0), |scalar| Ok(read::<T>(scalar)?[0].into()));
     let (numerator, denominator): (f64, f64) = (part(coefficient.numerator)?, part(coefficient.denominator)?);
-    let value: f64 = T::from_f64(coefficient.factor * (numerator / denominator)).into();
+    let value: f64 = T::of_f64(coefficient.factor * (numerator / denominator)).into();
     let zero = coefficient.factor == 0.0
         || (numerator == 0.0 && denominator == 0.0)
         || (coefficient.guarded && !(denominator > 0.0 && value.is_finite()));
@@ -133,7 +133,7 @@ fn elementwise<T: Float>(op: &Elementwise<'_>) -> Result<()> {
             Combination::Product => x.into() * other.into(),
             Combination::Quotient => x.into() / other.into(),
         };
-        *y = T::from_f64(match (alpha == 0.0, beta == 0.0) {
+        *y = T::of_f64(match (alpha == 0.0, beta == 0.0) {
             (true, true) => 0.0,
             (true, false) => beta * (*y).into(),
             (false, true) => alpha * combined,

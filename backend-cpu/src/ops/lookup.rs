@@ -10,7 +10,7 @@ use super::{GRAIN, Run, read, with_float, write};
 /// Sets each output to the table's value at `query(index)`.
 fn look_up<T: Float>(table: &Table<'_>, output: &mut [T], query: impl Fn(usize) -> T + Sync) -> Result<()> {
     let (knots, values) = (read::<T>(table.knots)?, read::<T>(table.values)?);
-    let (knots, values, outside) = (&*knots, &*values, table.outside.map(T::from_f64));
+    let (knots, values, outside) = (&*knots, &*values, table.outside.map(T::of_f64));
     let interpolate = |x: T| match knots.partition_point(|&knot| knot <= x) {
         _ if x.into().is_nan() => x,
         0 => outside.unwrap_or(values[0]),
@@ -20,7 +20,7 @@ fn look_up<T: Float>(table: &Table<'_>, output: &mut [T], query: impl Fn(usize) 
             let [x, x0, x1, y0, y1]: [f64; 5] =
                 [x, knots[after - 1], knots[after], values[after - 1], values[after]].map(T::into);
             let share = (x - x0) / (x1 - x0);
-            T::from_f64(match y1 - y0 {
+            T::of_f64(match y1 - y0 {
                 rise if rise.is_finite() => y0 + share * rise,
                 _ if y0.is_finite() && y1.is_finite() => y0 - share * y0 + share * y1,
                 _ => y0 + y1,
@@ -56,7 +56,7 @@ fn radial<T: Float>(op: &Radial<'_>) -> Result<()> {
     let (width, [x, y]) = (op.width as usize, op.center);
     look_up(&op.table, &mut write(op.output)?, |pixel| {
         let (across, down) = ((pixel % width) as f64 - x, (pixel / width) as f64 - y);
-        T::from_f64((across * across + down * down).sqrt() * op.pixel_size)
+        T::of_f64((across * across + down * down).sqrt() * op.pixel_size)
     })
 }
 
@@ -83,7 +83,7 @@ fn radial_mean<T: Float>(op: &RadialMean<'_>) -> Result<()> {
                 *count += 1;
             }
         }
-        *mean = T::from_f64(sum.total() / total_weight.total());
+        *mean = T::of_f64(sum.total() / total_weight.total());
     });
     Ok(())
 }

@@ -15,7 +15,7 @@ impl Run for Sort<'_> {
 }
 
 fn nan_last<T: Number>(a: T, b: T) -> Ordering {
-    a.partial_cmp(&b).unwrap_or_else(|| a.to_f64().is_nan().cmp(&b.to_f64().is_nan()))
+    a.partial_cmp(&b).unwrap_or_else(|| a.as_f64().is_nan().cmp(&b.as_f64().is_nan()))
 }
 
 fn sort<T: Number>(op: &Sort<'_>) -> Result<()> {

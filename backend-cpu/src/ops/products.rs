@@ -18,11 +18,8 @@ fn update<T: Float>(update: &Update<'_>, work: usize, product: impl Fn(usize) ->
     write::<T>(update.y)?.par_iter_mut().enumerate().with_min_len(GRAIN.div_ceil(work.max(1))).for_each(
         |(row, y)| {
             let scaled = if alpha == 0.0 { 0.0 } else { alpha * product(row) };
-            *y = T::from_f64(if beta == 0.0 {
-                scaled
-            } else {
-                scaled + beta * b.map_or(*y, |b| b[row]).into()
-            });
+            *y =
+                T::of_f64(if beta == 0.0 { scaled } else { scaled + beta * b.map_or(*y, |b| b[row]).into() });
         },
     );
     Ok(())

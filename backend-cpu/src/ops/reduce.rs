@@ -21,30 +21,30 @@ fn reduce<T: Number>(op: &Reduce<'_>) -> Result<()> {
     let x = read::<T>(op.input)?;
     let y = read::<T>(if op.kind == Reduction::Dot { op.other } else { op.input })?;
     let (x, y) = (&*x, &*y);
-    let whole = |x: T| x.to_f64() as i64;
+    let whole = |x: T| x.as_f64() as i64;
     let integers = |row: Range<usize>, term: fn(i64, i64) -> i64| {
         let leaf =
             |part: Range<usize>| part.fold(0i64, |sum, i| sum.wrapping_add(term(whole(x[i]), whole(y[i]))));
         pairwise(row, &leaf, &i64::wrapping_add)
     };
-    let value = |row: &[T], wanted| match row[extreme(row, wanted)].to_f64() {
-        nan if nan.is_nan() => T::from_f64(f64::NAN),
-        value => T::from_f64(value),
+    let value = |row: &[T], wanted| match row[extreme(row, wanted)].as_f64() {
+        nan if nan.is_nan() => T::of_f64(f64::NAN),
+        value => T::of_f64(value),
     };
     match op.kind {
-        Reduction::Sum if T::DTYPE.is_float() => each_row(op, |row| T::from_f64(sum_of(&x[row], |x| x))),
-        Reduction::Dot if T::DTYPE.is_float() => each_row(op, |row| {
-            T::from_f64(sum_pairs(&x[row.clone()], &y[row], |x, y| x.to_f64() * y.to_f64()))
-        }),
+        Reduction::Sum if T::DTYPE.is_float() => each_row(op, |row| T::of_f64(sum_of(&x[row], |x| x))),
+        Reduction::Dot if T::DTYPE.is_float() => {
+            each_row(op, |row| T::of_f64(sum_pairs(&x[row.clone()], &y[row], |x, y| x.as_f64() * y.as_f64())))
+        }
         Reduction::Sum => each_row(op, |row| integers(row, |x, _| x)),
         Reduction::Dot => each_row(op, |row| integers(row, i64::wrapping_mul)),
         Reduction::Min => each_row(op, |row| value(&x[row], Ordering::Less)),
         Reduction::Max => each_row(op, |row| value(&x[row], Ordering::Greater)),
         Reduction::ArgMin => each_row(op, |row| extreme(&x[row], Ordering::Less) as u64),
         Reduction::ArgMax => each_row(op, |row| extreme(&x[row], Ordering::Greater) as u64),
-        Reduction::Norm1 => each_row(op, |row| T::from_f64(sum_of(&x[row], f64::abs))),
-        Reduction::Norm2 => each_row(op, |row| T::from_f64(euclidean(&x[row]))),
-        Reduction::NormMax => each_row(op, |row| T::from_f64(greatest_magnitude(&x[row]))),
+        Reduction::Norm1 => each_row(op, |row| T::of_f64(sum_of(&x[row], f64::abs))),
+        Reduction::Norm2 => each_row(op, |row| T::of_f64(euclidean(&x[row]))),
+        Reduction::NormMax => each_row(op, |row| T::of_f64(greatest_magnitude(&x[row]))),
     }
 }
 
@@ -63,11 +63,11 @@ fn extreme<T: Number>(row: &[T], wanted: Ordering) -> usize {
         if replaces { later } else { earlier }
     };
     let leaf = |part: Range<usize>| {
-        let first = (part.start, row[part.start].to_f64());
+        let first = (part.start, row[part.start].as_f64());
         // A plain comparison settles most values.
         let beaten = |best: f64, x: f64| if wanted == Ordering::Less { x > best } else { x < best };
         part.fold(first, |best, i| {
-            if beaten(best.1, row[i].to_f64()) { best } else { better(best, (i, row[i].to_f64())) }
+            if beaten(best.1, row[i].as_f64()) { best } else { better(best, (i, row[i].as_f64())) }
         })
     };
     pairwise(0..row.len(), &leaf, &better).0
@@ -77,7 +77,7 @@ fn greatest_magnitude<T: Number>(row: &[T]) -> f64 {
     let greater = |a: f64, b: f64| if a.is_nan() || b.is_nan() { f64::NAN } else { a.max(b) };
     pairwise(
         0..row.len(),
-        &|part| row[part].iter().fold(0.0, |most, &x| greater(most, x.to_f64().abs())),
+        &|part| row[part].iter().fold(0.0, |most, &x| greater(most, x.as_f64().abs())),
         &greater,
     )
 }
@@ -101,7 +101,7 @@ fn scan_floats<T: Number>(op: &Scan<'_>) -> Result<()> {
         sum
     };
     let total = |chunk: &[T]| sum_of(chunk, |x| x);
-    scan(op, total, add, |sum, x: T| add(sum, x.to_f64()), |sum| T::from_f64(sum.total()))
+    scan(op, total, add, |sum, x: T| add(sum, x.as_f64()), |sum| T::of_f64(sum.total()))
 }
 
 /// Wrapping sums have the same bits whether the integers are signed or not.

@@ -42,7 +42,7 @@ pub(super) fn sum_pairs<A: Copy + Sync, B: Copy + Sync>(
 
 /// The sum of `term(x)` over the values.
 pub(super) fn sum_of<T: Number>(values: &[T], term: impl Fn(f64) -> f64 + Sync) -> f64 {
-    sum_pairs(values, values, |x, _| term(x.to_f64()))
+    sum_pairs(values, values, |x, _| term(x.as_f64()))
 }
 
 /// A running sum that carries its rounding error along (Neumaier's method).

@@ -120,7 +120,7 @@ fn tables<T: Float>(calls: &mut Calls) -> Result<()> {
     let image = array(T::DTYPE, ITEMS);
     // Even, nearly even and uneven knots.
     for knot in [|i| i, |i| i + i % 2.0 / 8.0, |i| i * i] as [fn(f64) -> f64; 3] {
-        let knots: Vec<T> = (0..5000).map(|i| T::from_f64(knot(i.into()))).collect();
+        let knots: Vec<T> = (0..5000).map(|i| T::of_f64(knot(i.into()))).collect();
         let (axis, step) = Table::check_knots(&knots, knots.len(), None)?;
         let table = Table { axis, step, knots: entries, values: entries, outside: step };
         calls.add(Interp { table, queries: image, output: image })?;

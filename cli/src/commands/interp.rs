@@ -73,7 +73,7 @@ impl Radial {
 fn upload_table<T: Element + Float>(device: &Device, array: Array<T>) -> Result<Table<T>> {
     let name = &array.name;
     let table = match array.table() {
-        (_, 1) => Table::even(device, T::from_f64(0.0), T::from_f64(1.0), &array.values),
+        (_, 1) => Table::even(device, T::of_f64(0.0), T::of_f64(1.0), &array.values),
         (_, 2) => {
             let (knots, values): (Vec<T>, Vec<T>) =
                 array.values.chunks(2).map(|row| (row[0], row[1])).unzip();

@@ -108,7 +108,7 @@ impl Solve {
                     );
                 }
                 let mut ones = zeros(rows)?;
-                ones.fill(T::from_f64(1.0));
+                ones.fill(T::of_f64(1.0));
                 ones
             }
         };

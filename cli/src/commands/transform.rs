@@ -48,7 +48,7 @@ fn affine<T: Element + Float>(matrix: &Array<T>) -> Result<[[T; 4]; 3]> {
     if !matches!((rows, columns), (3, 3 | 4) | (4, 4)) {
         fail!("{name}: expected a 3 x 3, 3 x 4 or 4 x 4 matrix, but it is {}", matrix.describe());
     }
-    if rows == 4 && matrix.values[12..] != [0.0, 0.0, 0.0, 1.0].map(T::from_f64) {
+    if rows == 4 && matrix.values[12..] != [0.0, 0.0, 0.0, 1.0].map(T::of_f64) {
         fail!("{name}: {}: the matrix is not affine: its last row must be 0 0 0 1", matrix.locate(3));
     }
     let entry =

@@ -32,12 +32,12 @@ impl Axis {
     /// Measures how far the edges are from even. There is at least one edge.
     pub(super) fn measure<T: Number>(edges: &[T]) -> Self {
         let real = |x: f64| if T::DTYPE == DType::F64 { x } else { f64::from(x as f32) };
-        let at = |edge: Option<&T>| edge.map_or(0.0, |&edge| edge.to_f64());
+        let at = |edge: Option<&T>| edge.map_or(0.0, |&edge| edge.as_f64());
         let (first, last, intervals) = (at(edges.first()), at(edges.last()), edges.len().saturating_sub(1));
         let scale = real(intervals as f64 / real(last - first));
         let usable = if T::DTYPE == DType::F64 { scale.is_normal() } else { (scale as f32).is_normal() };
         let deviation =
-            |(i, &edge): (usize, &T)| (real(real(edge.to_f64() - first) * scale) - i as f64).abs();
+            |(i, &edge): (usize, &T)| (real(real(edge.as_f64() - first) * scale) - i as f64).abs();
         let margin =
             if usable { edges.iter().enumerate().map(deviation).fold(0.0, f64::max) } else { f64::INFINITY };
         Self {

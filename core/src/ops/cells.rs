@@ -37,7 +37,7 @@ impl CellAxis {
         let (mut axes, mut faces) = (Vec::new(), Vec::<T>::new());
         for ((&low, &high), &count) in lower.iter().zip(upper).zip(cells) {
             let base = faces.len();
-            faces.extend(axis::even_edges(NAME, low, high, count as u64)?.map(T::from_f64));
+            faces.extend(axis::even_edges(NAME, low, high, count as u64)?.map(T::of_f64));
             axis::check_increasing(NAME, "face", T::DTYPE, faces[base..].iter().map(|&face| face.into()))?;
             let axis = Axis::measure(&faces[base..]);
             axis::check_span(NAME, &axis)?;

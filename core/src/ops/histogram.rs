@@ -41,18 +41,18 @@ impl<'a> Bins<'a> {
         const NAME: &str = "bins";
         let exact = axis::even_edges(NAME, low, high, count)?;
         if T::DTYPE.is_float() {
-            let edges: Vec<T> = exact.map(T::from_f64).collect();
-            axis::check_increasing(NAME, "edge", T::DTYPE, edges.iter().map(|&edge| edge.to_f64()))?;
+            let edges: Vec<T> = exact.map(T::of_f64).collect();
+            axis::check_increasing(NAME, "edge", T::DTYPE, edges.iter().map(|&edge| edge.as_f64()))?;
             return Ok((Axis::measure(&edges), edges));
         }
         axis::check_increasing(NAME, "edge", DType::F64, exact.clone())?;
-        let (first, last) = (T::from_f64(low.ceil()), T::from_f64(high.floor()));
-        if first.to_f64() > high || last.to_f64() < low {
-            let edges = vec![T::from_f64(1.0), T::from_f64(0.0)];
+        let (first, last) = (T::of_f64(low.ceil()), T::of_f64(high.floor()));
+        if first.as_f64() > high || last.as_f64() < low {
+            let edges = vec![T::of_f64(1.0), T::of_f64(0.0)];
             return Ok((Axis::measure(&edges), edges));
         }
-        let reached = exact.take(count as usize).take_while(|&edge| edge <= last.to_f64());
-        let edges: Vec<T> = reached.map(|edge| T::from_f64(edge.ceil())).chain([last]).collect();
+        let reached = exact.take(count as usize).take_while(|&edge| edge <= last.as_f64());
+        let edges: Vec<T> = reached.map(|edge| T::of_f64(edge.ceil())).chain([last]).collect();
         Ok((Axis::measure(&edges), edges))
     }
 

@@ -89,7 +89,7 @@ impl<'a, T: Float> HostCsr<'a, T> {
         for same in triplets.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
             offsets[same[0].0 as usize + 1] += 1;
             columns.push(same[0].1);
-            values.push(T::from_f64(same.iter().map(|&(_, _, value)| value.into()).sum()));
+            values.push(T::of_f64(same.iter().map(|&(_, _, value)| value.into()).sum()));
         }
         (0..rows).for_each(|row| offsets[row + 1] += offsets[row]);
         Ok(Self { offsets: offsets.into(), columns: columns.into(), values: values.into() })
@@ -110,7 +110,7 @@ impl<'a, T: Float> HostCsr<'a, T> {
         let entry = |(row, ends): (usize, &[u32])| {
             let on_diagonal =
                 (ends[0] as usize..ends[1] as usize).filter(|&i| self.columns[i] as usize == row);
-            T::from_f64(on_diagonal.fold(0.0, |sum, i| sum + self.values[i].into()))
+            T::of_f64(on_diagonal.fold(0.0, |sum, i| sum + self.values[i].into()))
         };
         self.offsets.windows(2).take(len).enumerate().map(entry).collect()
     }

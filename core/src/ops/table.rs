@@ -29,9 +29,9 @@ impl<'a> Table<'a> {
         let (first, step): (f64, f64) = (first.into(), step.into());
         match T::DTYPE.bytes() {
             4 if i <= 1 << f32::MANTISSA_DIGITS => {
-                T::from_f64((i as f32).mul_add(step as f32, first as f32).into())
+                T::of_f64((i as f32).mul_add(step as f32, first as f32).into())
             }
-            _ => T::from_f64((i as f64).mul_add(step, first)),
+            _ => T::of_f64((i as f64).mul_add(step, first)),
         }
     }
 
@@ -46,7 +46,7 @@ impl<'a> Table<'a> {
         axis::check_increasing(NAME, "knot", T::DTYPE, knots.iter().map(|&knot| knot.into()))?;
         let axis = Axis::measure(knots);
         axis::check_span(NAME, &axis)?;
-        let step = step.unwrap_or(T::from_f64((axis.last - axis.first) / f64::from(axis.intervals.max(1))));
+        let step = step.unwrap_or(T::of_f64((axis.last - axis.first) / f64::from(axis.intervals.max(1))));
         let even = values <= 1 << f32::MANTISSA_DIGITS
             && knots.iter().enumerate().all(|(i, &knot)| knot == Self::even_knot(first, step, i));
         Ok((axis, even.then_some(step.into())))

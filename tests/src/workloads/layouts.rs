@@ -13,13 +13,12 @@ pub fn restated<T: Float, const SKIP: usize>(problem: Problem) -> Problem {
 }
 
 fn solve<T: Float, const SKIP: usize>(problem: &Problem, device: &Device, time: Timer<'_>) -> Outcome<Words> {
-    let converted = |file| problem.input::<f32>(file).iter().map(|&x| T::from_f64(x.into()));
-    let upload = |file| {
-        device.upload(&[T::from_f64(0.0); SKIP].into_iter().chain(converted(file)).collect::<Vec<_>>())
-    };
+    let converted = |file| problem.input::<f32>(file).iter().map(|&x| T::of_f64(x.into()));
+    let upload =
+        |file| device.upload(&[T::of_f64(0.0); SKIP].into_iter().chain(converted(file)).collect::<Vec<_>>());
     let buffer = upload(problem.inputs[0].0)?;
     let x = buffer.slice(SKIP..)?;
-    let bits = |value: T| (value.to_f64() as f32).to_bits();
+    let bits = |value: T| (value.as_f64() as f32).to_bits();
     match problem.job {
         "rows" => {
             let rows = problem.count("rows");
@@ -51,7 +50,7 @@ fn solve<T: Float, const SKIP: usize>(problem: &Problem, device: &Device, time: 
         }
         "transform" => {
             let matrix =
-                problem.input::<[[f32; 4]; 3]>("matrix.f32")[0].map(|row| row.map(|x| T::from_f64(x.into())));
+                problem.input::<[[f32; 4]; 3]>("matrix.f32")[0].map(|row| row.map(|x| T::of_f64(x.into())));
             timed::<T, SKIP>(device, time, x.len(), bits, |moved| {
                 device.transform(matrix, x.cast()?).run_into(moved.cast()?)
             })

@@ -19,7 +19,7 @@ fn faces_and_outliers<T: Float>(rig: &Rig) -> Outcome {
     let mut xs =
         of::<T>(&[0.0, -0.0, 1.0, 3.5, 4.0, 4.5, -0.5, -4.0, -1.0, 4e6 + 2.5, -4e6 - 2.5, NAN, INF, -INF]);
     xs.extend(
-        [(1.0, -1), (4.0, -1), (4.0, 1), (0.0, -1)].map(|(face, step)| neighbour(T::from_f64(face), step)),
+        [(1.0, -1), (4.0, -1), (4.0, 1), (0.0, -1)].map(|(face, step)| neighbour(T::of_f64(face), step)),
     );
     let points = rig.guarded(&xs.iter().map(|&x| [x]).collect::<Vec<_>>())?;
     let clamped = [0, 0, 1, 3, 3, 3, 0, 0, 0, 3, 0, NONE, 3, 0, 0, 3, 3, 0];
@@ -66,11 +66,11 @@ fn check_grid<T: Float, const D: usize>(
             let (count, side) = (cells[axis] as i64, upper[axis] - lower[axis]);
             match rng.u8(..3) {
                 0 => neighbour(
-                    T::from_f64(lower[axis] + rng.i64(-count..=2 * count) as f64 * (side / count as f64)),
+                    T::of_f64(lower[axis] + rng.i64(-count..=2 * count) as f64 * (side / count as f64)),
                     rng.i32(-1..=1),
                 ),
-                1 => T::from_f64(lower[axis] + (rng.f64() - 0.5) * side * 1e4),
-                _ => T::from_f64(lower[axis] + rng.f64() * side),
+                1 => T::of_f64(lower[axis] + (rng.f64() - 0.5) * side * 1e4),
+                _ => T::of_f64(lower[axis] + rng.f64() * side),
             }
         })
     });

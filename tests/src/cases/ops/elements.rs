@@ -39,7 +39,7 @@ fn gather_and_scatter<T: Number>(rig: &Rig) -> Outcome {
 }
 
 fn bad_and_repeated_indices<T: Number>(rig: &Rig) -> Outcome {
-    let element = |i: i32| [T::from_f64(i.into()); 3];
+    let element = |i: i32| [T::of_f64(i.into()); 3];
     let (input, indices) = (rig.guarded(&[1, 2, 3].map(element))?, rig.guarded(&[2, -1, 3, 0])?);
     let (mut output, mut skipped) = (rig.guarded(&[element(9); 4])?, rig.guarded(&[5])?);
     rig.device
@@ -69,7 +69,7 @@ fn bad_and_repeated_indices<T: Number>(rig: &Rig) -> Outcome {
 fn fill_and_copy<T: Number>(rig: &Rig) -> Outcome {
     for len in rig.sizes(&[0, 1, 2049, 16_387], &[100_000]) {
         let (mut scalars, mut triples) = (rig.poisoned(len)?, rig.poisoned(len)?);
-        for value in [[1.5, -2.0, 0.0], [0.0; 3]].map(|value| value.map(T::from_f64)) {
+        for value in [[1.5, -2.0, 0.0], [0.0; 3]].map(|value| value.map(T::of_f64)) {
             rig.device.fill(value[0], scalars.output()).run()?;
             rig.device.fill(value, triples.output()).run()?;
             assert_same(&scalars.read()?, &vec![value[0]; len], "scalars");
@@ -95,7 +95,7 @@ fn scaled_sums_products_and_quotients<T: Float>(rig: &Rig) -> Outcome {
     let (three, minus_four) = (scalars.input().slice(..1)?, scalars.input().slice(1..)?);
     for len in rig.sizes(&[0, 1, 1025], &[50_001]) {
         let (x, z) = (noise::<T>(rig, len), noise::<T>(rig, len));
-        let y = rig.random(len, |rng| T::from_f64(1.0 + rng.f64()));
+        let y = rig.random(len, |rng| T::of_f64(1.0 + rng.f64()));
         let (on_x, on_y) = (rig.guarded(&x)?, rig.guarded(&y)?);
         let check = |found: Vec<T>, expected: fn(f64, f64, f64) -> f64, what| {
             let expected: Vec<f64> =
@@ -107,13 +107,13 @@ fn scaled_sums_products_and_quotients<T: Float>(rig: &Rig) -> Outcome {
         device
             .divide(on_x.input(), on_y.input())
             .alpha(three)
-            .beta(T::from_f64(0.5))
+            .beta(T::of_f64(0.5))
             .run_into(output.output())?;
         check(output.read()?, |x, y, z| 3.0 * x / y + 0.5 * z, "quotient");
         let mut output = rig.guarded(&z)?;
         device
             .axpby(
-                Coefficient::ratio(three, minus_four) * T::from_f64(2.0),
+                Coefficient::ratio(three, minus_four) * T::of_f64(2.0),
                 on_x.input(),
                 -Coefficient::from(three),
                 output.output(),
@@ -130,7 +130,7 @@ fn scaled_sums_products_and_quotients<T: Float>(rig: &Rig) -> Outcome {
 }
 
 fn zero_coefficients_read_nothing<T: Float>(rig: &Rig) -> Outcome {
-    let (zero, two) = (rig.guarded(&of::<T>(&[0.0]))?, T::from_f64(2.0));
+    let (zero, two) = (rig.guarded(&of::<T>(&[0.0]))?, T::of_f64(2.0));
     let (sound, spoilt) = (of::<T>(&[1.0, -3.0]), of::<T>(&[NAN, INF]));
     for nothing in
         [Coefficient::from(T::zeroed()), zero.input().into(), Coefficient::ratio(zero.input(), zero.input())]

@@ -31,7 +31,7 @@ fn occupied(counts: Vec<u32>) -> Vec<usize> {
 
 fn edges<T: Number>(count: usize, low: f64, high: f64) -> Vec<f64> {
     let exact = (0..count).map(|i| low + i as f64 * ((high - low) / count as f64)).chain([high]);
-    exact.map(|edge| if T::DTYPE.is_float() { T::from_f64(edge).to_f64() } else { edge }).collect()
+    exact.map(|edge| if T::DTYPE.is_float() { T::of_f64(edge).as_f64() } else { edge }).collect()
 }
 
 fn bin_of(edges: &[f64], x: f64) -> Option<usize> {
@@ -43,12 +43,12 @@ fn bin_of(edges: &[f64], x: f64) -> Option<usize> {
 fn check<T: Number>(rig: &Rig, len: usize, count: usize, low: f64, high: f64) -> Outcome {
     let edges = edges::<T>(count, low, high);
     let samples = rig.random(len, |rng| match rng.u8(..4) {
-        0 => neighbour(T::from_f64(edges[rng.usize(..=count)]), rng.i32(-1..=1)),
-        1 => T::from_f64(edges[count / 3]),
-        _ => T::from_f64(low + (rng.f64() * 1.2 - 0.1) * (high - low)),
+        0 => neighbour(T::of_f64(edges[rng.usize(..=count)]), rng.i32(-1..=1)),
+        1 => T::of_f64(edges[count / 3]),
+        _ => T::of_f64(low + (rng.f64() * 1.2 - 0.1) * (high - low)),
     });
     let mut expected = vec![0; count];
-    samples.iter().filter_map(|&x| bin_of(&edges, x.to_f64())).for_each(|bin| expected[bin] += 1);
+    samples.iter().filter_map(|&x| bin_of(&edges, x.as_f64())).for_each(|bin| expected[bin] += 1);
     assert_same(
         &counts(rig, &samples, count, low, high)?,
         &expected,
@@ -93,7 +93,7 @@ fn narrow_counters_wrap_and_carry<T: Number>(rig: &Rig) -> Outcome {
         let bins = rig.random(20_000, |rng| if rng.bool() { rng.usize(..count) } else { rng.usize(7..9) });
         let mut expected = vec![0; count];
         bins.iter().for_each(|&bin| expected[bin] += 1);
-        let samples: Vec<T> = bins.iter().map(|&bin| T::from_f64(bin as f64)).collect();
+        let samples: Vec<T> = bins.iter().map(|&bin| T::of_f64(bin as f64)).collect();
         let (bins, samples) = (Bins::new(&device, count, 0.0..=count as f64)?, device.upload(&samples)?);
         assert_eq!(device.histogram(&bins, &samples).run()?.to_vec()?, expected);
     }
@@ -117,7 +117,7 @@ fn ranges_beyond_the_type<T: Number>(rig: &Rig) -> Outcome {
 }
 
 fn many_bins<T: Number>(rig: &Rig) -> Outcome {
-    let all: Vec<T> = (0..1 << 20).map(|i| T::from_f64(i.into())).collect();
+    let all: Vec<T> = (0..1 << 20).map(|i| T::of_f64(i.into())).collect();
     assert_same(&counts(rig, &all, 1 << 20, 0.0, f64::from(1 << 20))?, &vec![1; 1 << 20], "one in each bin");
     [50_000, 123_457, 400_000].into_iter().try_for_each(|count| check::<T>(rig, 420_001, count, 0.0, 1e6))
 }
@@ -127,7 +127,7 @@ fn weights<W: Float>(rig: &Rig) -> Outcome {
         let (samples, weights) = (noise::<f32>(rig, len), noise::<W>(rig, len));
         let (edges, mut members) = (edges::<f32>(count, -0.5, 0.9), vec![Vec::new(); count]);
         for (&x, &weight) in samples.iter().zip(&weights) {
-            bin_of(&edges, x.to_f64()).into_iter().for_each(|bin| members[bin].push(weight.into()));
+            bin_of(&edges, x.as_f64()).into_iter().for_each(|bin| members[bin].push(weight.into()));
         }
         let (bins, samples, weights) =
             (Bins::new(&rig.device, count, -0.5..=0.9)?, rig.guarded(&samples)?, rig.guarded(&weights)?);

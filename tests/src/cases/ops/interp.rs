@@ -16,14 +16,14 @@ pub fn cases() -> Vec<Vec<Case>> {
 }
 
 fn special_values<T: Float>(rig: &Rig) -> Outcome {
-    let (device, [zero, one]) = (&rig.device, [0.0, 1.0].map(T::from_f64));
+    let (device, [zero, one]) = (&rig.device, [0.0, 1.0].map(T::of_f64));
     let table = Table::even(device, zero, one, &of(&[5.0, 7.0, INF, 1.0]))?;
     let queries = rig.guarded(&of(&[0.0, 1.0, 1.5, 2.0, 3.0, 2.5, -0.0, NAN, -1.0, INF, -INF, 0.5]))?;
     let clamped = [5.0, 7.0, INF, INF, 1.0, INF, 5.0, NAN, 5.0, 1.0, 5.0, 6.0];
     assert_values(&computed!(rig, 12, device.interp(&table, queries.input())), &clamped, "clamped");
     let filled = [5.0, 7.0, INF, INF, 1.0, INF, 5.0, NAN, -9.0, -9.0, -9.0, 6.0];
     assert_values(
-        &computed!(rig, 12, device.interp(&table, queries.input()).outside(T::from_f64(-9.0))),
+        &computed!(rig, 12, device.interp(&table, queries.input()).outside(T::of_f64(-9.0))),
         &filled,
         "filled",
     );
@@ -51,7 +51,7 @@ fn check<T: Float>(rig: &Rig, table: &Table<T>, what: &str) -> Outcome {
     let (xs, ys, last) = (widened(&knots), widened(&values), knots.len() - 1);
     let queries = rig.random(if rig.small { 1500 } else { 20_001 }, |rng| match rng.u8(..4) {
         0 => neighbour(knots[rng.usize(..=last)], rng.i32(-1..=1)),
-        _ => T::from_f64(xs[0] + (rng.f64() * 1.2 - 0.1) * (xs[last] - xs[0] + 1.0)),
+        _ => T::of_f64(xs[0] + (rng.f64() * 1.2 - 0.1) * (xs[last] - xs[0] + 1.0)),
     });
     let exact = |&x: &f64| match xs.partition_point(|&knot| knot <= x) {
         0 => ys[0],
@@ -68,7 +68,7 @@ fn check<T: Float>(rig: &Rig, table: &Table<T>, what: &str) -> Outcome {
 
 fn check_entries<T: Float>(rig: &Rig, entries: usize) -> Outcome {
     let values = noise::<T>(rig, entries);
-    let even = Table::even(&rig.device, T::from_f64(-3.3), T::from_f64(0.017), &values)?;
+    let even = Table::even(&rig.device, T::of_f64(-3.3), T::of_f64(0.017), &values)?;
     check(rig, &even, &format!("{entries} even knots"))?;
     let gaps = rig.random(entries, |rng| 0.5 + rng.f64().powi(8) * 9.0);
     let knots: Vec<f64> = gaps.iter().scan(-40.0, |at, gap| Some(std::mem::replace(at, *at + gap))).collect();
@@ -88,7 +88,7 @@ fn a_table_is_staged_or_read_in_place<T: Float>(rig: &Rig) -> Outcome {
     let on_chip = rig.device.with_policy(Policy::OnChip);
     let too_many = on_chip.planner().on_chip_limit() as usize / size_of::<T>() + 1;
     for (entries, space) in [(50, Space::OnChip), (too_many, Space::Global)] {
-        let table = Table::even(&rig.device, T::from_f64(-1.0), T::from_f64(0.5), &noise(rig, entries))?;
+        let table = Table::even(&rig.device, T::of_f64(-1.0), T::of_f64(0.5), &noise(rig, entries))?;
         let outline = on_chip.interp(&table, queries.input()).plan()?;
         let has_scratch = !outline.passes().is_empty();
         assert_eq!(outline.arrays().any(|array| array.space() == space), has_scratch, "{outline}");

@@ -80,19 +80,19 @@ fn marked(cases: Vec<Case>, mark: fn(Case) -> Case) -> Vec<Case> {
 
 /// Numbers as the type `T`.
 fn of<T: Number>(numbers: &[f64]) -> Vec<T> {
-    numbers.iter().map(|&x| T::from_f64(x)).collect()
+    numbers.iter().map(|&x| T::of_f64(x)).collect()
 }
 
 fn widened<T: Number>(numbers: &[T]) -> Vec<f64> {
-    numbers.iter().map(|&x| x.to_f64()).collect()
+    numbers.iter().map(|&x| x.as_f64()).collect()
 }
 
 /// Floats from -1 to 1, or integers over their whole range.
 fn noise<T: Number>(rig: &Rig, len: usize) -> Vec<T> {
     rig.random(len, |rng| match T::DTYPE {
-        DType::U32 => T::from_f64(rng.u32(..).into()),
-        DType::I32 => T::from_f64(rng.i32(..).into()),
-        _ => T::from_f64(rng.f64() * 2.0 - 1.0),
+        DType::U32 => T::of_f64(rng.u32(..).into()),
+        DType::I32 => T::of_f64(rng.i32(..).into()),
+        _ => T::of_f64(rng.f64() * 2.0 - 1.0),
     })
 }
 
@@ -130,8 +130,8 @@ fn assert_values<T: Number>(found: &[T], expected: &[f64], what: &str) {
 
 /// The value of `T` next to `x`, upwards if `step` is positive and downwards if it is negative.
 fn neighbour<T: Number>(x: T, step: i32) -> T {
-    let x: f64 = x.to_f64();
-    T::from_f64(match (T::DTYPE, step.signum()) {
+    let x: f64 = x.as_f64();
+    T::of_f64(match (T::DTYPE, step.signum()) {
         (DType::F32, 1) => (x as f32).next_up().into(),
         (DType::F32, -1) => (x as f32).next_down().into(),
         (DType::F64, 1) => x.next_up(),

@@ -17,7 +17,7 @@ fn random_points<T: Float>(rig: &Rig, count: usize) -> Vec<[T; 3]> {
 }
 
 fn transform<T: Float>(rig: &Rig) -> Outcome {
-    let identity = [0, 1, 2].map(|row| [0, 1, 2, 3].map(|column| T::from_f64(f64::from(row == column))));
+    let identity = [0, 1, 2].map(|row| [0, 1, 2, 3].map(|column| T::of_f64(f64::from(row == column))));
     let six = of::<T>(&[1.0, 2.0, 3.0, 4.0, 5.0, 6.0]);
     let flat = rig.guarded(&six)?;
     assert_same(

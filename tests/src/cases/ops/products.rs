@@ -25,7 +25,7 @@ fn dense<T: Float>(rig: &Rig) -> Outcome {
             let leading = columns + padding;
             // NaN between the rows shows a read there.
             let mut a = noise::<T>(rig, rows * leading);
-            a.chunks_mut(leading.max(1)).for_each(|row| row[columns..].fill(T::from_f64(NAN)));
+            a.chunks_mut(leading.max(1)).for_each(|row| row[columns..].fill(T::of_f64(NAN)));
             a.truncate((rows * leading).saturating_sub(padding));
             let (outputs, inputs) = if transposed { (columns, rows) } else { (rows, columns) };
             let (x, b) = (noise::<T>(rig, inputs), noise::<T>(rig, outputs));
@@ -44,8 +44,7 @@ fn dense<T: Float>(rig: &Rig) -> Outcome {
             let residual =
                 repeatable!(rig, outputs, |device| device.residual(matrix, on_x.input(), on_b.input()));
             assert_sums(&residual, &exact(-1.0, 1.0), &what);
-            let product =
-                rig.device.gemv(matrix, on_x.input()).alpha(T::from_f64(0.5)).beta(T::from_f64(-3.0));
+            let product = rig.device.gemv(matrix, on_x.input()).alpha(T::of_f64(0.5)).beta(T::of_f64(-3.0));
             product.run_into(on_b.output())?;
             assert_sums(&on_b.read()?, &exact(0.5, -3.0), &what);
         }
@@ -54,7 +53,7 @@ fn dense<T: Float>(rig: &Rig) -> Outcome {
 }
 
 fn zero_coefficients_read_nothing<T: Float>(rig: &Rig) -> Outcome {
-    let (device, [zero, two]) = (&rig.device, [0.0, 2.0].map(T::from_f64));
+    let (device, [zero, two]) = (&rig.device, [0.0, 2.0].map(T::of_f64));
     for (rows, columns) in [(2, 2), (33, 17)] {
         let identity: Vec<f64> = (0..rows * columns).map(|i| f64::from(i / columns == i % columns)).collect();
         let x: Vec<f64> = (0..columns).map(|i| i as f64 + 3.0).collect();
@@ -62,7 +61,7 @@ fn zero_coefficients_read_nothing<T: Float>(rig: &Rig) -> Outcome {
         let (a, x) = (rig.guarded(&of::<T>(&identity))?, rig.guarded(&of::<T>(&x))?);
         let dense = Dense::new(a.input(), rows, columns)?;
         let sparse =
-            Csr::from_triplets(device, rows, columns, (0..columns as u32).map(|i| (i, i, T::from_f64(1.0))))?;
+            Csr::from_triplets(device, rows, columns, (0..columns as u32).map(|i| (i, i, T::of_f64(1.0))))?;
         for product in [device.gemv(dense, x.input()), device.spmv(&sparse, x.input())] {
             let mut y = rig.guarded(&of::<T>(&[NAN, INF].repeat(rows)[..rows]))?;
             product.run_into(y.output())?;
@@ -88,7 +87,7 @@ fn coefficients_on_the_device<T: Float>(rig: &Rig) -> Outcome {
     let sparse = Csr::new(device, 3, 2, &[0, 2, 3, 4], &[0, 1, 1, 0], &of::<T>(&[1.0, 2.0, 3.0, 4.0]))?;
     let (sound, spoilt) = (of::<T>(&[1.0, 2.0, 3.0]), of::<T>(&[NAN, INF, NAN]));
     let nan = rig.guarded(&spoilt[..2])?;
-    let two = Coefficient::from(T::from_f64(2.0));
+    let two = Coefficient::from(T::of_f64(2.0));
     // `A * x` is [21, 30, 4].
     let cases: [(Coefficient<'_, T>, _, Coefficient<'_, T>, _, _); 4] = [
         (three.into(), &x, two, &sound, [65.0, 94.0, 18.0]),
@@ -141,11 +140,7 @@ fn check_sparse<T: Float>(rig: &Rig, lengths: &[usize], what: &str) -> Outcome {
         &exact(-1.0, 1.0),
         what,
     );
-    rig.device
-        .spmv(&a, on_x.input())
-        .alpha(T::from_f64(2.0))
-        .beta(T::from_f64(0.25))
-        .run_into(on_b.output())?;
+    rig.device.spmv(&a, on_x.input()).alpha(T::of_f64(2.0)).beta(T::of_f64(0.25)).run_into(on_b.output())?;
     assert_sums(&on_b.read()?, &exact(2.0, 0.25), what);
     Ok(())
 }

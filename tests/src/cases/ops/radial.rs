@@ -16,8 +16,8 @@ pub fn cases() -> Vec<Vec<Case>> {
 
 /// The table `v[i] = i`, so that each pixel holds its radius.
 fn ramp<T: Float>(rig: &Rig, entries: usize) -> onchip::Result<Table<T>> {
-    let values: Vec<T> = (0..entries).map(|i| T::from_f64(i as f64)).collect();
-    Table::even(&rig.device, T::from_f64(0.0), T::from_f64(1.0), &values)
+    let values: Vec<T> = (0..entries).map(|i| T::of_f64(i as f64)).collect();
+    Table::even(&rig.device, T::of_f64(0.0), T::of_f64(1.0), &values)
 }
 
 fn pixels_past_radius_256<T: Float>(rig: &Rig) -> Outcome {
@@ -55,7 +55,7 @@ fn any_centre_and_pixel_size<T: Float>(rig: &Rig) -> Outcome {
     }
     // The middle is the default centre, and a pixel exactly at the last knot is not outside.
     let short = ramp::<T>(rig, 6)?;
-    let image = widened(&computed!(rig, 81, rig.device.radial(&short, 9, 9).outside(T::from_f64(-1.0))));
+    let image = widened(&computed!(rig, 81, rig.device.radial(&short, 9, 9).outside(T::of_f64(-1.0))));
     assert_eq!([image[4 * 9 + 4], image[1], image[0]], [0.0, 5.0, -1.0]);
     assert_refused(rig.device.radial(&short, 9, 9).center(NAN, 0.0).run(), &["centre"]);
     assert_refused(rig.device.radial(&short, 9, 9).pixel_size(0.0).run(), &["pixel size"]);
@@ -70,8 +70,8 @@ fn masked_weighted_means<T: Float>(rig: &Rig) -> Outcome {
         let len = width * height;
         let mask = rig.random(len, |rng| rng.u8(..) < 30);
         let mut image = noise::<T>(rig, len);
-        image.iter_mut().step_by(11).for_each(|pixel| *pixel = T::from_f64(NAN));
-        let weights = rig.random(len, |rng| T::from_f64(f64::from(rng.u8(..5)) / 4.0));
+        image.iter_mut().step_by(11).for_each(|pixel| *pixel = T::of_f64(NAN));
+        let weights = rig.random(len, |rng| T::of_f64(f64::from(rng.u8(..5)) / 4.0));
         let count = (400.0 / ring_width) as usize;
         let rings = Rings::over(width, height)
             .center(x, y)
@@ -119,7 +119,7 @@ fn masked_weighted_means<T: Float>(rig: &Rig) -> Outcome {
 fn the_mean_recovers_the_table<T: Float>(rig: &Rig) -> Outcome {
     let profile = |radius: f64| (radius / 20.0).cos();
     let values: Vec<f64> = (0..64).map(|i| profile(i.into())).collect();
-    let table = Table::<T>::even(&rig.device, T::from_f64(0.0), T::from_f64(1.0), &of(&values))?;
+    let table = Table::<T>::even(&rig.device, T::of_f64(0.0), T::of_f64(1.0), &of(&values))?;
     let image = rig.device.radial(&table, 80, 80).run()?;
     let rings = Rings::over(80, 80).build(&rig.device)?;
     assert_eq!(rings.count(), 56);

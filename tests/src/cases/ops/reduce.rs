@@ -176,10 +176,10 @@ fn empty_and_partial_input<T: Float>(rig: &Rig) -> Outcome {
 fn long_sums_do_not_stall<T: Float>(rig: &Rig) -> Outcome {
     let (device, len) = (&rig.device, 30_000_000);
     let mut x = device.zeros(len)?;
-    device.fill(T::from_f64(1.0), &mut x).run()?;
+    device.fill(T::of_f64(1.0), &mut x).run()?;
     assert_values(&computed!(rig, 1, device.sum(&x)), &[30_000_000.0], "ones");
     // Equal terms round the same way each time, which is the worst case for a chain of additions.
-    let tenth = T::from_f64(0.1);
+    let tenth = T::of_f64(0.1);
     device.fill(tenth, &mut x).run()?;
     let exact = tenth.into() * len as f64;
     assert_sums(&computed!(rig, 1, device.sum(&x)), &[(exact, exact)], "tenths");

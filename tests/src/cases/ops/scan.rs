@@ -49,7 +49,7 @@ fn floats<T: Float>(rig: &Rig) -> Outcome {
     for len in lengths(rig) {
         let mut x = noise::<T>(rig, len);
         // An exclusive sum found by subtraction would lose all that comes before this.
-        x.iter_mut().rev().take(1).for_each(|last| *last = T::from_f64(1e30));
+        x.iter_mut().rev().take(1).for_each(|last| *last = T::of_f64(1e30));
         let mut exact = vec![(0.0, 0.0)];
         let mut lost = 0.0;
         for term in widened(&x) {

@@ -19,7 +19,7 @@ pub fn cases() -> Vec<Vec<Case>> {
 fn chain<T: Float>(len: u32, dominance: f64) -> Vec<(u32, u32, T)> {
     let diagonal = (0..len).map(|i| (i, i, 2.0 + dominance * f64::from(1 + i % 7)));
     let beside = (1..len).flat_map(|i| [(i, i - 1, -1.0), (i - 1, i, -1.0)]);
-    diagonal.chain(beside).map(|(row, column, value)| (row, column, T::from_f64(value))).collect()
+    diagonal.chain(beside).map(|(row, column, value)| (row, column, T::of_f64(value))).collect()
 }
 
 fn true_residual<T: Float>(triplets: &[(u32, u32, T)], x: &Buffer<T>, b: &[T]) -> Outcome<f64> {
@@ -39,7 +39,7 @@ fn converges_to_the_reported_residual<T: Float>(rig: &Rig) -> Outcome {
     let tolerance = if size_of::<T>() == 4 { 1e-4 } else { 1e-8 };
     // The squares of such numbers are beyond `f32`.
     for scale in rig.sizes(&[1e-25], &[1.0, 1e25]) {
-        let b: Vec<T> = noise::<T>(rig, len).iter().map(|&b| T::from_f64(b.into() * scale)).collect();
+        let b: Vec<T> = noise::<T>(rig, len).iter().map(|&b| T::of_f64(b.into() * scale)).collect();
         let on_b = rig.guarded(&b)?;
         for (x, convergence) in [
             device.cg(&sparse, on_b.input()).tolerance(tolerance).check_every(4).run()?,

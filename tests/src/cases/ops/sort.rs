@@ -33,7 +33,7 @@ fn check<T: Number>(rig: &Rig, rows: usize, columns: usize) -> Outcome {
         [noise::<T>(rig, 1 + columns / 3), of(&[NAN, -NAN, 0.0, -0.0, INF, -INF, 1e-42, -1e-42])].concat();
     let x = rig.random(rows * columns, |rng| values[rng.usize(..values.len())]);
     let order = |row: &[T]| {
-        let key = |&i: &u32| (row[i as usize].to_f64().is_nan(), row[i as usize]);
+        let key = |&i: &u32| (row[i as usize].as_f64().is_nan(), row[i as usize]);
         let mut order: Vec<u32> = (0..columns as u32).collect();
         order.sort_by(|a, b| key(a).partial_cmp(&key(b)).unwrap_or(std::cmp::Ordering::Equal));
         order

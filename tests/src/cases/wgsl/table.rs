@@ -80,7 +80,7 @@ impl<T: Number, O: Number> Table<T, O> {
             let bounded = (0..threads).filter(|&i| expected(row, i)[0] != Interval::ANY).count();
             assert!(bounded * 4 >= threads, "too few operands are in the domain of `{}`", row.wgsl);
             let found = |i: usize| &found[i * self.rows.len() + r][..components[r]];
-            let right = |i| expected(row, i).iter().zip(found(i)).all(|(e, &f)| e.allows(f.to_f64()));
+            let right = |i| expected(row, i).iter().zip(found(i)).all(|(e, &f)| e.allows(f.as_f64()));
             if let Some(i) = (0..threads).find(|&i| !right(i)) {
                 let allowed: Vec<_> = expected(row, i).into_iter().map(Interval::range).collect();
                 let (wgsl, operands, found) = (&row.wgsl, of(row, i), found(i));
