@@ -12,8 +12,7 @@ fn main() -> onchip::Result<()> {
     println!("{}", device.info());
 
     for columns in [2_048, 28_000, 32_768, 131_072] {
-        let kernel =
-            Kernel::wgsl(include_str!("kernels/sweep.wgsl")).set("COLUMNS", columns as u32).build()?;
+        let kernel = Kernel::wgsl(include_str!("kernels/sweep.wgsl")).set("COLUMNS", columns).build()?;
         let input: Vec<f32> = (0..rows * columns).map(|i| (i % 1009) as f32 / 1009.0).collect();
         let mut data = device.upload(&input)?;
 

@@ -55,7 +55,7 @@ pub use extent::Extent;
 pub use launch::Launch;
 pub use native::NativeLaunch;
 pub use onchip_core::native::NativeKernel;
-pub use onchip_core::wgsl::{Access, Binding, Kernel, KernelBuilder};
+pub use onchip_core::wgsl::{Access, Binding, Kernel, KernelBuilder, OverrideValue};
 pub use onchip_core::{
     BackendKind, DType, DeviceInfo, ElementType, Error, Float, IndexType, Limits, Number, Outline, Pass,
     Placement, Plan, Planner, Policy, Reason, Result, Scratch, Space, Stats,

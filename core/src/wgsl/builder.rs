@@ -14,7 +14,10 @@ use naga::{
 };
 
 use super::layout::{scratch_layout, type_name};
-use super::{Binding, Kernel, SourceFile, Specialized, intrinsics, list, support, usage, with_deep_stack};
+use super::{
+    Binding, Kernel, OverrideValue, SourceFile, Specialized, intrinsics, list, support, usage,
+    with_deep_stack,
+};
 use crate::native::MAX_SOURCE_BYTES;
 use crate::{ElementType, Error, Result, Scratch, Space};
 
@@ -51,8 +54,8 @@ impl KernelBuilder {
     }
 
     /// Sets an `override`, by its name or its `@id`.
-    pub fn set(mut self, name: impl Into<String>, value: impl Into<f64>) -> Self {
-        self.overrides.push((name.into(), value.into()));
+    pub fn set(mut self, name: impl Into<String>, value: impl Into<OverrideValue>) -> Self {
+        self.overrides.push((name.into(), value.into().0));
         self
     }
 

@@ -10,6 +10,7 @@ mod support;
 #[cfg(test)]
 mod tests;
 mod usage;
+mod value;
 
 use std::sync::Arc;
 
@@ -20,6 +21,7 @@ pub use diagnostic::SourceFile;
 pub use layout::{Layout, contains_bool, scratch_layout, type_name};
 use naga::valid::ModuleInfo;
 use naga::{GlobalVariable, Handle, Module};
+pub use value::OverrideValue;
 
 use crate::Scratch;
 

@@ -84,6 +84,7 @@ fn bad_overrides_are_named_with_their_line() {
     assert!(unset.contains("override `N` has no default") && unset.contains("k.wgsl:1:"), "{unset}");
     assert!(refusal(Kernel::wgsl(SWEEP).set("M", 1)).contains("no override `M`; there are: `N`"));
     assert!(refusal(Kernel::wgsl(SWEEP).set("N", 1.5)).contains("cannot hold 1.5"));
+    assert!(refusal(Kernel::wgsl(SWEEP).set("N", 1u64 << 32)).contains("cannot hold 4294967296"));
     assert!(
         refusal(Kernel::wgsl(SWEEP).set("N", 0))
             .contains("`cold` has no elements, or too many\n  --> k.wgsl:3:")

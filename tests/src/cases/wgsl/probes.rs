@@ -42,7 +42,7 @@ fn run(rig: &Rig, name: &str, source: &str) -> Outcome {
     assert!(!expected.is_empty(), "{name}.wgsl states no answers");
     let kernel = Kernel::wgsl([source, include_str!("probes/harness.wgsl")].concat())
         .named(format!("{name}.wgsl"))
-        .set("SHOWN", expected.len() as u32)
+        .set("SHOWN", expected.len())
         .build()?;
 
     let (groups, threads) = (3, kernel.threads()[0] as usize);
