@@ -29,7 +29,7 @@ impl<'a> Radix<'a> {
     /// Keys above `max_key` sort as equal to it.
     pub fn new(schedule: &mut Schedule<'a>, rows: u64, columns: u64, max_key: u32) -> Result<Self> {
         narrow(schedule, rows * columns)?;
-        let items = items(schedule.planner().on_chip_limit(), columns);
+        let items = items(schedule.planner().on_chip_limit(), rows, columns);
         let counters = narrow(schedule, (rows * columns.div_ceil(items * THREADS)) << DIGIT_BITS)?;
         let [counts, starts] = [(); 2].map(|()| schedule.temporary(4 * u64::from(counters)));
         let [keys, values] = [(); 2].map(|()| match passes(max_key) {
@@ -77,14 +77,14 @@ impl<'a> Radix<'a> {
     }
 }
 
-/// The pairs of a thread: an odd number, for which a row makes few tiles, all nearly full.
-fn items(room: u64, columns: u64) -> u64 {
+/// The pairs of a thread: an odd number, for which each of several rows makes few tiles, all nearly full.
+fn items(room: u64, rows: u64, columns: u64) -> u64 {
     // Their scratch takes 16 KiB, which is all that WebGPU guarantees, and 26 KiB.
     const LEAST: u64 = 5;
     const MOST: u64 = 15;
     let most = if room >= 26 << 10 { MOST } else { LEAST };
     let tiles = columns.div_ceil(most * THREADS);
-    columns.div_ceil(tiles * THREADS).max(LEAST) | 1
+    if rows > 1 { columns.div_ceil(tiles * THREADS).max(LEAST) | 1 } else { most }
 }
 
 fn passes(max_key: u32) -> u32 {

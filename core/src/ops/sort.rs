@@ -98,7 +98,9 @@ impl<'a> Sort<'a> {
     fn by_radix(self, schedule: &mut Schedule<'a>, because: &'static str) -> Result<()> {
         schedule.describe("a radix sort moves the rows through global memory, a tile for each group");
         let columns = self.columns();
-        let batch_rows = (BATCH / columns).clamp(1, self.rows);
+        // A batch of half a binding can be bound wherever it starts.
+        let batch = BATCH.min(schedule.limits().binding_bytes / 2 / self.dtype.bytes());
+        let batch_rows = (batch / columns).clamp(1, self.rows);
         let radix = Radix::new(schedule, batch_rows, columns, u32::MAX)?;
         let all_keys = schedule.temporary(4 * batch_rows * columns);
         let all_order = (!self.indices).then(|| schedule.temporary(all_keys.bytes()));
