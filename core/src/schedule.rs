@@ -109,6 +109,8 @@ pub struct Schedule<'a> {
     method: Option<&'static str>,
     pub(crate) steps: Vec<Step<'a>>,
     pub(crate) temporaries: SmallVec<[u64; 4]>,
+    /// How many of the temporaries are in use. The rest belonged to operations that have ended.
+    live_temporaries: usize,
     /// Launches run one after another, so they share the spill memory of the neediest.
     pub(crate) spill_bytes: u64,
     pub(crate) uses_tickets: bool,
@@ -127,6 +129,7 @@ impl<'a> Schedule<'a> {
             method: None,
             steps: Vec::new(),
             temporaries: SmallVec::new(),
+            live_temporaries: 0,
             spill_bytes: 0,
             uses_tickets: false,
         }
@@ -156,7 +159,10 @@ impl<'a> Schedule<'a> {
     /// Checks a built-in operation and appends the backend's version of it.
     pub fn add(&mut self, operation: impl Operation<'a>) -> Result<()> {
         operation.check(self)?;
-        operation.dispatch(self.kernels, self)
+        let live = self.live_temporaries;
+        operation.dispatch(self.kernels, self)?;
+        self.live_temporaries = live;
+        Ok(())
     }
 
     /// Says in a few words how the call works. The first description, the outermost operation's, stands.
@@ -164,10 +170,21 @@ impl<'a> Schedule<'a> {
         self.method.get_or_insert(method);
     }
 
-    /// Memory that lasts for this call and starts with any contents.
+    /// Memory that starts with any contents. It lasts to the end of the operation being added, or else of the call.
     pub fn temporary(&mut self, bytes: u64) -> Region<'a> {
-        self.temporaries.push(bytes);
-        Region::whole(Origin::Temporary(self.temporaries.len() - 1), bytes)
+        let index = self.live_temporaries;
+        match self.temporaries.get_mut(index) {
+            Some(size) => *size = bytes.max(*size),
+            None => self.temporaries.push(bytes),
+        }
+        self.live_temporaries += 1;
+        Region::whole(Origin::Temporary(index), bytes)
+    }
+
+    /// The spill memory of a finished schedule, apart from all its temporaries.
+    pub(crate) fn spill_memory(&mut self) -> Region<'a> {
+        self.live_temporaries = self.temporaries.len();
+        self.temporary(self.spill_bytes)
     }
 
     /// Counters that are zero when a kernel starts, and that it must leave zero.

@@ -28,8 +28,7 @@ impl<B: Backend> Engine<B> {
             self.backend.zero(self.span(tickets.region())?)?;
             self.tickets.get_or_init(|| tickets);
         }
-        let spill_bytes = schedule.spill_bytes;
-        let spill = (B::NEEDS_SPILL_MEMORY && spill_bytes > 0).then(|| schedule.temporary(spill_bytes));
+        let spill = (B::NEEDS_SPILL_MEMORY && schedule.spill_bytes > 0).then(|| schedule.spill_memory());
 
         let mut temporaries = Temporaries::new();
         let result = self.reserve(&schedule, &mut temporaries).and_then(|()| {

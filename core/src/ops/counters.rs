@@ -65,6 +65,11 @@ impl Counters {
         (self.slice_bins * self.bits).div_ceil(32)
     }
 
+    /// The mean count at which few counters wrap, if samples are spread at random.
+    pub(super) fn easy_count(self) -> u64 {
+        3 << (self.bits - 3)
+    }
+
     /// How groups count, for a plan.
     pub fn method(self) -> &'static str {
         match self {

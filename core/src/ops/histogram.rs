@@ -3,7 +3,7 @@
 use super::axis::{self, Axis};
 use super::segments::{self, Segments};
 use super::shader::{Shader, THREADS, bucket, full_grid, large_group, narrow};
-use super::{CellList, Counters, MAX_ITEMS};
+use super::{CellList, Coefficient, Combination, Counters, Elementwise, MAX_ITEMS};
 use crate::{DType, Error, Number, Region, Result, Schedule, Scratch};
 
 static HISTOGRAM: &str = include_str!("histogram.wgsl");
@@ -15,6 +15,8 @@ static WEIGHTS: &str = include_str!("histogram_weights.wgsl");
 const MOST_SLICES: u64 = 3;
 /// The samples that a thread reads at once.
 const ITEMS: u64 = 8;
+/// The most weighted samples that are sorted at once, unless the bins are more. It bounds the workspace.
+const BATCH: u64 = 1 << 23;
 
 /// Even bins, closed on the left; the last is closed on both sides.
 ///
@@ -97,9 +99,11 @@ impl<'a> Histogram<'a> {
                 let words = bucket(counters.words())
                     .min(schedule.planner().on_chip_limit() / 16 * 4 - 2 * carry_slots);
                 let threads = large_group(schedule);
-                // One round of groups, since each adds all its bins to the result.
+                // Each group adds all its bins to the result, so there are only as many rounds of them as keep
+                // narrow counters from wrapping often.
                 let round = (full_grid(schedule, threads, 4 * words) / slices).max(1);
-                let readers = round.min(samples.div_ceil(slice_bins.max(ITEMS * threads)));
+                let rounds = samples.div_ceil(round * bins * counters.easy_count());
+                let readers = (rounds * round).min(samples.div_ceil(slice_bins.max(ITEMS * threads)));
                 let shader = self.bins.shader("histogram", SLICED, self.samples);
                 let shader = shader.set("GROUP", threads as u32).set("WORDS", words as u32);
                 (
@@ -157,6 +161,9 @@ impl<'a> WeightedHistogram<'a> {
     pub fn portable(self, schedule: &mut Schedule<'a>) -> Result<()> {
         schedule.describe("samples are sorted by bin, and each bin's weights are summed in order");
         let (samples, bins) = (self.count(), self.bins.count);
+        if samples > BATCH.max(bins) {
+            return self.in_halves(schedule);
+        }
         let [found, order, offsets] = [samples, samples, bins + 1].map(|len| schedule.temporary(4 * len));
         let find =
             self.bins.shader("find_bins", GLOBAL, self.samples).sizes("work", [narrow(schedule, samples)?]);
@@ -173,6 +180,30 @@ impl<'a> WeightedHistogram<'a> {
         .schedule(schedule, |entry| {
             let shader = Shader::new(self.dtype, entry, &[segments::WGSL, WEIGHTS]);
             shader.bind("order", order).bind("weights", self.weights).bind("sums", self.output)
+        })
+    }
+
+    /// Adding the sums of halves, and not of one batch after another, keeps the chains of additions short.
+    fn in_halves(self, schedule: &mut Schedule<'a>) -> Result<()> {
+        let half = self.count().div_ceil(2);
+        let later = schedule.temporary(self.output.bytes());
+        for (first, output) in [(0, self.output), (half, later)] {
+            let part =
+                |region: Region<'a>, dtype: DType| region.slice(first * dtype.bytes(), half * dtype.bytes());
+            let (samples, weights) =
+                (part(self.samples, self.bins.axis.dtype), part(self.weights, self.dtype));
+            schedule.add(Self { samples, weights, output, ..self })?;
+        }
+        let one = Coefficient { factor: 1.0, numerator: None, denominator: None, guarded: false };
+        let (dtype, combination) = (self.dtype, Combination::First);
+        schedule.add(Elementwise {
+            dtype,
+            combination,
+            alpha: one,
+            x: later,
+            other: later,
+            beta: one,
+            y: self.output,
         })
     }
 }

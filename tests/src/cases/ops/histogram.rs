@@ -15,6 +15,7 @@ pub fn cases() -> Vec<Vec<Case>> {
         marked(typed!(many_bins: f32 u32), Case::heavy),
         typed!(weights: f32 f64),
         marked(typed!(weights_do_not_stall: f32), Case::heavy),
+        marked(typed!(weights_in_several_batches: f32), Case::needs_gpu),
         typed!(bad_bins_are_refused: f32),
     ]
 }
@@ -149,6 +150,25 @@ fn weights_do_not_stall<W: Float>(rig: &Rig) -> Outcome {
         &computed!(rig, 1, rig.device.histogram(&bins, &samples).weights(weights.input())),
         &[(exact, exact)],
         "sum",
+    );
+    Ok(())
+}
+
+fn weights_in_several_batches<W: Float>(rig: &Rig) -> Outcome {
+    // The halves of this length are cut a different number of times. Sums of small whole numbers are exact.
+    let len = (1 << 25) + 1;
+    let (samples, weights) = (rig.random(len, |rng| rng.u32(..1000)), rig.random(len, |rng| rng.u8(1..4)));
+    let mut expected = vec![0.0; 1000];
+    samples.iter().zip(&weights).for_each(|(&bin, &weight)| expected[bin as usize] += f64::from(weight));
+    let weights: Vec<W> = weights.into_iter().map(|weight| W::of_f64(weight.into())).collect();
+    let (bins, samples, weights) =
+        (Bins::new(&rig.device, 1000, 0.0..=1000.0)?, rig.guarded(&samples)?, rig.guarded(&weights)?);
+    let call = || rig.device.histogram(&bins, samples.input()).weights(weights.input());
+    assert_same(&computed!(rig, 1000, call()), &of(&expected), "sums");
+    let outline = call().plan()?;
+    assert!(
+        rig.device.planner().policy() != Policy::Auto || outline.workspace_bytes() <= 256 << 20,
+        "{outline}"
     );
     Ok(())
 }
