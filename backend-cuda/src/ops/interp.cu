@@ -1,7 +1,8 @@
 // Linear interpolation in a table, at given points or at each pixel's distance from a centre.
 //
-// The host defines STAGED if groups copy the table into scratch, and EVEN if knots are computed and not
-// read, which halves the table. If PAIRED is set, `values` is what `pairs.cu` makes of them.
+// The host defines EVEN if knots are computed and not read, which halves the table, and STAGED_KNOTS and
+// STAGED_VALUES for the arrays that groups copy into scratch. If PAIRED is set, `values` is what `pairs.cu`
+// makes of them. If WINDOWED is set, the table has windows.
 
 // Within two ulps. The host takes knots as EVEN only if their distances suit the fast division.
 __device__ inline float share_of(float part, float whole) {
@@ -15,11 +16,23 @@ struct Settings {
     T fills;   // 0 or 1
 };
 
+// The equal parts of the axis that have a window each: four knots, and then their values.
+struct Parts {
+    T scale; // the parts in one unit of the axis
+    u32 count;
+};
+
+struct Interval {
+    T from, to, left, right;
+};
+
 struct Table {
     const Axis& axis;
     const Settings& settings;
     const T* knots;
     const T* values;
+    Parts parts = {};
+    const Pack<4>* windows = nullptr;
 
     __device__ T knot(u32 i) const { return EVEN ? fma(T(i), settings.step, axis.first) : knots[i]; }
 
@@ -47,44 +60,59 @@ struct Table {
         return isfinite(left) && isfinite(right) ? fma(share, right, fma(-share, left, left)) : left + right;
     }
 
-    // As `at` for each. Among EVEN knots a guess is nearly always right, so the usual case has one branch.
+    // Nearly always the interval that holds `x`, if the table is EVEN or WINDOWED.
+    __device__ Interval guess(T x) const {
+        if constexpr (WINDOWED) {
+            const Pack<4>* window =
+                windows + 2 * min(truncated(axis.above(x) * parts.scale), parts.count - 1);
+            const Pack<4> k = window[0], v = window[1];
+            const auto pick = [&](const T* of) {
+                return x < k.items[1] ? of[0] : x < k.items[2] ? of[1] : of[2];
+            };
+            return {pick(k.items), pick(k.items + 1), pick(v.items), pick(v.items + 1)};
+        } else {
+            const u32 i = axis.guess(x);
+            const Pack<2> pair = ends(i);
+            return {knot(i), fma(T(i) + 1, settings.step, axis.first), pair.items[0], pair.items[1]};
+        }
+    }
+
+    // As `at` for each. Where intervals can be guessed, the usual case has one branch.
     template <u32 N> __device__ Pack<N> at(const Pack<N>& xs) const {
         // As bits, the shares of the right interval are those below this: not negative, NaN or nearly 1.
         const Bits too_far = bit_cast<Bits>(T(1)) - 32;
+        constexpr bool GUESSED = EVEN || WINDOWED;
         Pack<N> ys = {};
         Bits shares[N] = {}, worst = 0;
         T sum = 0;
 #pragma unroll
-        for (u32 j = 0; EVEN && j < N; ++j) {
-            const u32 i = axis.guess(xs.items[j]);
-            const T from = knot(i), to = fma(T(i) + 1, settings.step, axis.first);
-            const T share = share_of(xs.items[j] - from, to - from);
-            const Pack<2> pair = ends(i);
-            const T left = pair.items[0], between = fma(share, pair.items[1] - left, left);
-            ys.items[j] = share == 0 ? left : between;
+        for (u32 j = 0; GUESSED && j < N; ++j) {
+            const auto [from, to, left, right] = guess(xs.items[j]);
+            const T share = share_of(xs.items[j] - from, to - from), between = fma(share, right - left, left);
+            ys.items[j] = xs.items[j] == from ? left : between;
             shares[j] = bit_cast<Bits>(share);
             worst = max(worst, shares[j]);
             sum += ys.items[j];
         }
-        if (EVEN && worst < too_far && isfinite(sum)) return ys;
+        if (GUESSED && worst < too_far && isfinite(sum)) return ys;
 #pragma unroll
         for (u32 j = 0; j < N; ++j) {
-            if (!EVEN || shares[j] >= too_far || !isfinite(ys.items[j])) ys.items[j] = at(xs.items[j]);
+            if (!GUESSED || shares[j] >= too_far || !isfinite(ys.items[j])) ys.items[j] = at(xs.items[j]);
         }
         return ys;
     }
 };
 
-// Stages the table if the plan does, and gives it.
-#if !STAGED
-#define OPEN_TABLE()                                                                                         \
-    Table { axis, settings, knots, values }
-#elif EVEN
-#define OPEN_TABLE()                                                                                         \
-    Table { axis, settings, knots, staged(staged_values, values, axis) }
+// Each of these stages an array if the plan does, and gives it.
+#if STAGED_KNOTS
+#define OPEN_KNOTS() staged(staged_knots, knots, axis)
 #else
-#define OPEN_TABLE()                                                                                         \
-    Table { axis, settings, staged(staged_knots, knots, axis), staged(staged_values, values, axis) }
+#define OPEN_KNOTS() knots
+#endif
+#if STAGED_VALUES
+#define OPEN_VALUES() staged(staged_values, values, axis)
+#else
+#define OPEN_VALUES() values
 #endif
 
 __device__ inline const T* staged(T* scratch, const T* entries, const Axis& axis) {
@@ -96,7 +124,7 @@ __device__ inline const T* staged(T* scratch, const T* entries, const Axis& axis
 template <u32 N> __device__ inline void look_up(const Table& table, Pack<N> pack, T* output) {
     pack = table.at(pack);
     if (starts_pack(output)) {
-        write_pack<!STAGED>(output, pack);
+        write_pack<!STAGED_VALUES>(output, pack);
     } else {
 #pragma unroll
         for (u32 i = 0; i < N; ++i) output[i] = pack.items[i];
@@ -105,12 +133,13 @@ template <u32 N> __device__ inline void look_up(const Table& table, Pack<N> pack
 
 __global__ void __launch_bounds__(THREADS, RESIDENT)
     interp(Axis axis, Settings settings, const T* __restrict__ knots, const T* __restrict__ values,
-           T* __restrict__ output, const T* queries, u64 len) {
-    const Table table = OPEN_TABLE();
+           Parts parts, const Pack<4>* __restrict__ windows, T* __restrict__ output, const T* queries,
+           u64 len) {
+    const Table table = {axis, settings, OPEN_KNOTS(), OPEN_VALUES(), parts, windows};
     // A table that is read in place needs the caches more than the queries and results do.
-    stream<LOADS_IN_FLIGHT, !STAGED>(queries, len, blockIdx.x, gridDim.x, [&](u64 index, const auto& pack) {
-        look_up(table, pack, output + index);
-    });
+    stream<LOADS_IN_FLIGHT, !STAGED_VALUES>(
+        queries, len, blockIdx.x, gridDim.x,
+        [&](u64 index, const auto& pack) { look_up(table, pack, output + index); });
 }
 #endif
 
@@ -133,7 +162,7 @@ __device__ inline double root(double square) { return sqrt(square); }
 __global__ void __launch_bounds__(THREADS, RESIDENT)
     radial(Axis axis, Settings settings, const T* __restrict__ knots, const T* __restrict__ values,
            T* __restrict__ output, Geometry geometry, u32 width, u32 runs_per_row, u32 runs) {
-    const Table table = OPEN_TABLE();
+    const Table table = {axis, settings, OPEN_KNOTS(), OPEN_VALUES()};
     const u32 warps = blockDim.x / WARP;
     for (u32 run = blockIdx.x * warps + threadIdx.x / WARP; run < runs; run += gridDim.x * warps) {
         const u32 row = run / runs_per_row;

@@ -1,11 +1,11 @@
 //! Table lookups: at given points, and over an image by radius.
 
-use onchip_core::ops::{Interp, Radial, Table};
+use onchip_core::ops::{Interp, Radial, Table, Windows};
 use onchip_core::{Arg, DType, Policy, Region, Result, Schedule, Scratch};
 
 use super::axis;
 use super::kernel::{Kernel, PTX, on_chip_room};
-use super::tuning::{self, INTERP_LOADS, MOST_THREADS, PACK_BYTES, RADIAL_RUN, THREADS, WARP};
+use super::tuning::{self, Grid, INTERP_LOADS, MOST_THREADS, PACK_BYTES, RADIAL_RUN, THREADS, WARP};
 
 const FILES: &[&str] = &[PTX, axis::SOURCE, include_str!("interp.cu")];
 
@@ -13,16 +13,27 @@ const FILES: &[&str] = &[PTX, axis::SOURCE, include_str!("interp.cu")];
 const FAST_DIVISORS: std::ops::Range<f64> = 1e-30..1e30;
 
 pub(super) fn interp<'a>(operation: Interp<'a>, schedule: &mut Schedule<'a>) -> Result<()> {
-    let count = operation.count();
-    let per_thread = INTERP_LOADS * PACK_BYTES / operation.table.axis.dtype.bytes();
-    let table = operation.table;
-    let room = on_chip_room(schedule).unwrap_or(u64::MAX);
-    let paired =
-        table.step.is_some() && tuning::repays_pairing(schedule.limits(), room, table.values.bytes(), count);
-    let pairs = paired.then(|| pair_entries(schedule, &table)).transpose()?;
-    let (kernel, groups) = look_up(schedule, "interp", &table, pairs, count, per_thread);
-    let kernel =
-        kernel.define("LOADS_IN_FLIGHT", INTERP_LOADS).regions([operation.output, operation.queries]);
+    let (mut table, count) = (operation.table, operation.count());
+    let (room, even) = (on_chip_room(schedule).unwrap_or(u64::MAX), fast_step(&table).is_some());
+    let paired = even && tuning::repays_pairing(schedule.limits(), room, table.values.bytes(), count);
+    if paired {
+        table.values = pair_entries(schedule, &table)?;
+    }
+    let wanted = !even && tuning::prefers_windows(room, table.knots.bytes(), &table.axis);
+    let windows = if wanted { Windows::make(schedule, &table, count)? } else { None };
+
+    // Pairs of `f64` leave no registers for a second pack.
+    let loads = if paired && table.axis.dtype == DType::F64 { 1 } else { INTERP_LOADS };
+    let per_thread = loads * PACK_BYTES / table.axis.dtype.bytes();
+    let (kernel, groups) =
+        look_up(schedule, "interp", &table, paired || windows.is_some(), count, per_thread);
+    let kernel = kernel.define("PAIRED", paired).define("WINDOWED", windows.is_some());
+    let kernel = match windows {
+        Some(windows) => kernel.arg(windows.parts()).regions([windows.entries]),
+        // The kernel reads neither.
+        None => kernel.arg(Arg::numbers(table.axis.dtype, &[0.0; 2])).regions([table.values]),
+    };
+    let kernel = kernel.define("LOADS_IN_FLIGHT", loads).regions([operation.output, operation.queries]);
     // SAFETY: the checks gave the output a value for each query.
     unsafe { kernel.value(count).launch(schedule, groups) }
 }
@@ -35,10 +46,10 @@ pub(super) fn radial<'a>(operation: Radial<'a>, schedule: &mut Schedule<'a>) -> 
     if runs > i32::MAX as u64 {
         return operation.portable(schedule);
     }
-    let (kernel, groups) = look_up(schedule, "radial", &table, None, runs * RADIAL_RUN, RADIAL_RUN / WARP);
+    let (kernel, groups) = look_up(schedule, "radial", &table, false, runs * RADIAL_RUN, RADIAL_RUN / WARP);
     let geometry = [x.round(), y.round(), x - x.round(), y - y.round(), pixel_size];
-    let kernel =
-        kernel.define("RUN", RADIAL_RUN).regions([output]).arg(Arg::numbers(table.axis.dtype, &geometry));
+    let kernel = kernel.define("PAIRED", false).define("WINDOWED", false).define("RUN", RADIAL_RUN);
+    let kernel = kernel.regions([output]).arg(Arg::numbers(table.axis.dtype, &geometry));
     // SAFETY: the checks gave the output `height` rows of `width`, which is at most 2^24.
     unsafe {
         kernel.value(width as u32).value(runs_per_row as u32).value(runs as u32).launch(schedule, groups)
@@ -56,51 +67,57 @@ fn pair_entries<'a>(schedule: &mut Schedule<'a>, table: &Table<'a>) -> Result<Re
     unsafe { kernel.launch(schedule, entries.div_ceil(THREADS)) }.map(|()| pairs)
 }
 
-/// A kernel with its table, staged or in place, and its groups for `lookups` lookups. A table with `pairs`
-/// must be too large to stage.
+/// The step of a table whose knots the kernel computes.
+fn fast_step(table: &Table<'_>) -> Option<f64> {
+    let suits = |step: &f64| table.axis.dtype == DType::F64 || FAST_DIVISORS.contains(step);
+    table.step.filter(|step| table.entries() > 1 && suits(step))
+}
+
+/// A kernel with its table, staged or in place, and its groups for `lookups` lookups. A table that was `copied`
+/// into pairs or windows is not staged.
 fn look_up<'a>(
     schedule: &mut Schedule<'a>,
     entry: &'static str,
     table: &Table<'a>,
-    pairs: Option<Region<'a>>,
+    copied: bool,
     lookups: u64,
     per_thread: u64,
 ) -> (Kernel<'a>, u64) {
-    let (dtype, entries) = (table.axis.dtype, table.entries());
-    let step = table.step.filter(|step| entries > 1 && (dtype == DType::F64 || FAST_DIVISORS.contains(step)));
-    let arrays = [("staged_values", "values"), ("staged_knots", "knots")];
-    let arrays = &arrays[..if step.is_some() { 1 } else { 2 }];
-
-    let bytes = arrays.len() as u64 * (entries * dtype.bytes()).next_multiple_of(PACK_BYTES);
-    let staged = tuning::lookups(schedule.limits(), lookups, per_thread, bytes);
-    let unstaged = match on_chip_room(schedule) {
-        Err(because) => Some(because),
-        Ok(room) if bytes > room => Some("the table does not fit on chip"),
-        Ok(_) if schedule.policy() == Policy::Auto && !tuning::repays_staging(lookups, entries, staged) => {
-            Some("too few lookups to repay a copy for each group")
+    let (dtype, entries, step) = (table.axis.dtype, table.entries(), fast_step(table));
+    // A lookup reads the knots most, unless it computes them.
+    let arrays = &[("staged_knots", "knots"), ("staged_values", "values")][usize::from(step.is_some())..];
+    let array_bytes = (entries * dtype.bytes()).next_multiple_of(PACK_BYTES);
+    let room = on_chip_room(schedule).ok().filter(|_| !copied).unwrap_or(0);
+    let fitting = (room / array_bytes).min(arrays.len() as u64);
+    let grid = |staged: u64| tuning::lookups(schedule.limits(), lookups, per_thread, staged * array_bytes);
+    let repaid = schedule.policy() != Policy::Auto || tuning::repays_staging(lookups, entries, grid(fitting));
+    let (staged, because) = match on_chip_room(schedule) {
+        Err(because) => (0, because),
+        Ok(_) if fitting == 0 || repaid => (fitting as usize, "the table does not fit on chip"),
+        Ok(_) => (0, "too few lookups to repay a copy for each group"),
+    };
+    let Grid { groups, threads } = grid(staged as u64);
+    schedule.describe(match staged {
+        0 => "threads read the table where it lies",
+        _ if staged < arrays.len() => {
+            "each group stages the knots on chip, and reads the values where they lie"
         }
-        Ok(_) => None,
-    };
-    let (grid, method) = match unstaged {
-        None => (staged, "each group stages the table on chip, then looks up many values"),
-        Some(_) => (
-            tuning::lookups(schedule.limits(), lookups, per_thread, 0),
-            "threads read the table where it lies",
-        ),
-    };
-    schedule.describe(method);
-
-    let kernel = Kernel::new(entry, FILES, dtype, MOST_THREADS).with_threads(grid.threads);
-    let kernel = arrays.iter().fold(kernel, |kernel, &(copy, buffer)| match unstaged {
-        None => kernel.scratch(Scratch::array(copy, dtype, entries).aligned(PACK_BYTES)),
-        Some(because) => kernel.in_place(Scratch::array(buffer, dtype, entries), because),
+        _ => "each group stages the table on chip, then looks up many values",
     });
+
+    let mut kernel = Kernel::new(entry, FILES, dtype, MOST_THREADS).with_threads(threads);
+    for &(copy, _) in &arrays[..staged] {
+        kernel = kernel.scratch(Scratch::array(copy, dtype, entries).aligned(PACK_BYTES));
+    }
+    for &(_, buffer) in &arrays[staged..] {
+        kernel = kernel.in_place(Scratch::array(buffer, dtype, entries), because);
+    }
     let settings =
         [step.unwrap_or(0.0), table.outside.unwrap_or(0.0), f64::from(u8::from(table.outside.is_some()))];
-    let kernel = kernel.define("STAGED", unstaged.is_none()).define("EVEN", step.is_some());
-    let kernel = kernel.define("PAIRED", pairs.is_some()).axis(&table.axis);
-    (
-        kernel.arg(Arg::numbers(dtype, &settings)).regions([table.knots, pairs.unwrap_or(table.values)]),
-        grid.groups,
-    )
+    let kernel = kernel
+        .define("EVEN", step.is_some())
+        .define("STAGED_KNOTS", step.is_none() && staged > 0)
+        .define("STAGED_VALUES", staged == arrays.len())
+        .axis(&table.axis);
+    (kernel.arg(Arg::numbers(dtype, &settings)).regions([table.knots, table.values]), groups)
 }

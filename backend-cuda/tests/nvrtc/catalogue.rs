@@ -116,11 +116,14 @@ fn floats<T: Float>(calls: &mut Calls) -> Result<()> {
 }
 
 fn tables<T: Float>(calls: &mut Calls) -> Result<()> {
-    let entries = array(T::DTYPE, 5000);
     let image = array(T::DTYPE, ITEMS);
-    // Even, nearly even and uneven knots.
-    for knot in [|i| i, |i| i + i % 2.0 / 8.0, |i| i * i] as [fn(f64) -> f64; 3] {
-        let knots: Vec<T> = (0..5000).map(|i| T::of_f64(knot(i.into()))).collect();
+    // Even, nearly even and uneven knots, of which all, some or none fit on chip.
+    let spacings: [fn(f64) -> f64; 3] = [|i| i, |i| i + i % 2.0 / 8.0, |i| i * i];
+    for (knot, len) in
+        spacings.into_iter().flat_map(|knot| [3000u32, 12_000, 1_000_000].map(|len| (knot, len)))
+    {
+        let entries = array(T::DTYPE, len.into());
+        let knots: Vec<T> = (0..len).map(|i| T::of_f64(knot(f64::from(i)))).collect();
         let (axis, step) = Table::check_knots(&knots, knots.len(), None)?;
         let table = Table { axis, step, knots: entries, values: entries, outside: step };
         calls.add(Interp { table, queries: image, output: image })?;

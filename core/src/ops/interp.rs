@@ -1,7 +1,7 @@
 //! Table lookups: at given points, and over an image by radius.
 
-use super::Table;
 use super::shader::{THREADS, narrow};
+use super::{Table, Windows};
 use crate::{Arg, Error, Region, Result, Schedule};
 
 static INTERP: &str = include_str!("interp.wgsl");
@@ -36,8 +36,10 @@ impl<'a> Interp<'a> {
     /// Appends the portable body.
     pub fn portable(self, schedule: &mut Schedule<'a>) -> Result<()> {
         let count = narrow(schedule, self.count())?;
-        let (shader, groups) =
-            self.table.shader(schedule, "interp", INTERP, (self.count(), self.count().div_ceil(TILE)));
+        let wanted = self.table.wants_windows(schedule);
+        let windows = if wanted { Windows::make(schedule, &self.table, self.count())? } else { None };
+        let work = (self.count(), self.count().div_ceil(TILE));
+        let (shader, groups) = self.table.shader(schedule, "interp", INTERP, work, windows);
         shader
             .sizes("count", [count])
             .bind("queries", self.queries)
@@ -92,7 +94,7 @@ impl<'a> Radial<'a> {
         let pixels = narrow(schedule, self.width * self.height)?;
         let across = self.width.div_ceil(IMAGE_TILE[0]);
         let tiles = across * self.height.div_ceil(IMAGE_TILE[1]);
-        let (shader, groups) = self.table.shader(schedule, "radial", INTERP, (pixels.into(), tiles));
+        let (shader, groups) = self.table.shader(schedule, "radial", INTERP, (pixels.into(), tiles), None);
         let packed = self.width.is_multiple_of(4)
             && self.output.offset().is_multiple_of(4 * self.table.axis.dtype.bytes());
         let [x, y] = self.center;

@@ -27,6 +27,7 @@ mod slots;
 mod sort;
 mod spmv;
 mod table;
+mod windows;
 
 pub use axis::{Axis, MAX_INTERVALS};
 pub use cell_list::CellList;
@@ -49,6 +50,7 @@ pub use slots::{EMPTY_SLOT, Slots};
 pub use sort::Sort;
 pub use spmv::{HostCsr, Spmv};
 pub use table::Table;
+pub use windows::Windows;
 
 use crate::{Region, Result, Schedule};
 

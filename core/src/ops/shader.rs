@@ -28,7 +28,7 @@ fn prelude(dtype: DType) -> [&'static str; 4] {
 }
 
 /// What tells one kernel from another. Files are known by their address.
-type Key = (DType, &'static str, SmallVec<[usize; 4]>, SmallVec<[(&'static str, u32); 6]>);
+type Key = (DType, &'static str, SmallVec<[usize; 5]>, SmallVec<[(&'static str, u32); 6]>);
 
 static KERNELS: LazyLock<Memo<Key, Kernel>> = LazyLock::new(|| Memo::new(512));
 
@@ -37,7 +37,7 @@ static KERNELS: LazyLock<Memo<Key, Kernel>> = LazyLock::new(|| Memo::new(512));
 pub(super) struct Shader<'a> {
     dtype: DType,
     entry: &'static str,
-    files: SmallVec<[&'static str; 4]>,
+    files: SmallVec<[&'static str; 5]>,
     overrides: SmallVec<[(&'static str, u32); 6]>,
     args: Vec<(&'static str, Arg<'a>)>,
     in_place: Vec<(Scratch, &'static str)>,

@@ -2,11 +2,13 @@
 
 use super::axis::{self, Axis, MAX_INTERVALS};
 use super::shader::{Shader, THREADS, bucket, fits_on_chip, full_grid};
+use super::windows::{self, Windows};
 use crate::{Arg, DType, Error, Float, Policy, Region, Result, Schedule, Scratch};
 
 static TABLE: &str = include_str!("table.wgsl");
+static SEARCH: &str = include_str!("table_search.wgsl");
 static STAGED: &str = include_str!("table_staged.wgsl");
-static IN_PLACE: &str = include_str!("table_in_place.wgsl");
+pub(super) static IN_PLACE: &str = include_str!("table_in_place.wgsl");
 
 /// A function given by its values at increasing knots, and linear between them.
 #[derive(Debug, Clone, Copy)]
@@ -67,6 +69,24 @@ impl<'a> Table<'a> {
         self.step.filter(|step| unit > 1e-30 && step % unit == 0.0 && first % unit == 0.0)
     }
 
+    fn is_nearly_even(&self) -> bool {
+        self.axis.margin < 0.5 && self.axis.intervals > 0
+    }
+
+    /// The entries that a group would stage, and the bytes of its knots and of its values.
+    fn staging(&self) -> (u64, [u64; 2]) {
+        let capacity = bucket(self.entries());
+        let knots = if self.exact_step().is_some() { 1 } else { capacity };
+        (capacity, [knots, capacity].map(|len| len * self.axis.dtype.bytes()))
+    }
+
+    /// Whether scattered lookups would search the knots in global memory.
+    pub(super) fn wants_windows(&self, schedule: &Schedule<'a>) -> bool {
+        schedule.policy() != Policy::Global
+            && !self.is_nearly_even()
+            && !fits_on_chip(schedule, &self.staging().1)
+    }
+
     /// The kernel `entry` of `file`, with the table staged or in place, and its groups for `outputs` lookups
     /// in `tiles` tiles.
     pub(super) fn shader(
@@ -75,11 +95,10 @@ impl<'a> Table<'a> {
         entry: &'static str,
         file: &'static str,
         (outputs, tiles): (u64, u64),
+        windows: Option<Windows<'a>>,
     ) -> (Shader<'a>, u64) {
         let dtype = self.axis.dtype;
-        let capacity = bucket(self.entries());
-        let step = self.exact_step();
-        let bytes = [if step.is_some() { 1 } else { capacity }, capacity].map(|len| len * dtype.bytes());
+        let (capacity, bytes) = self.staging();
         // Many short groups even out the multiprocessors, so long as each looks up far more than it stages.
         let short_groups = outputs / (8 * capacity.max(1024));
         let staging_groups = full_grid(schedule, THREADS, bytes.iter().sum()).max(short_groups).min(tiles);
@@ -91,8 +110,14 @@ impl<'a> Table<'a> {
             }
             _ => None,
         };
-        let shader = |access| Shader::new(dtype, entry, &[axis::WGSL, TABLE, access, file]);
-        let (shader, groups) = match unstaged {
+        let shader = |access| match windows {
+            Some(windows) => self
+                .kernel(entry, [access, windows::WGSL, file])
+                .bind("parts", windows.parts())
+                .bind("windows", windows.entries),
+            None => self.kernel(entry, [access, SEARCH, file]).set("NEARLY_EVEN", self.is_nearly_even()),
+        };
+        match unstaged {
             None => {
                 schedule.describe("each group stages the table on chip, then looks up many values");
                 (shader(STAGED).set("CAPACITY", capacity as u32), staging_groups)
@@ -105,15 +130,18 @@ impl<'a> Table<'a> {
                     tiles,
                 )
             }
-        };
+        }
+    }
+
+    /// The kernel `entry` of `files`, with what `table.wgsl` declares.
+    pub(super) fn kernel(&self, entry: &'static str, [access, guess, file]: [&'static str; 3]) -> Shader<'a> {
+        let (dtype, step) = (self.axis.dtype, self.exact_step());
         let settings = Arg::numbers(dtype, &[step, self.outside].map(|number| number.unwrap_or(0.0)));
-        let shader = shader
+        Shader::new(dtype, entry, &[axis::WGSL, TABLE, access, guess, file])
             .bind("knot_axis", self.axis.uniform(0, false))
-            .set("NEARLY_EVEN", self.axis.margin < 0.5 && self.axis.intervals > 0)
             .set("COMPUTED", step.is_some())
             .bind("settings", settings.and(&[self.outside.is_some().into()]))
             .bind("knots", self.knots)
-            .bind("values", self.values);
-        (shader, groups)
+            .bind("values", self.values)
     }
 }

@@ -1,8 +1,6 @@
-// Linear interpolation in a table. One of two more files defines `stage`, `stored_knot`, `entry` and
-// `entry_pair`.
+// Linear interpolation in a table. One more file defines `stage`, `stored_knot`, `entry` and `entry_pair`,
+// and another `guess_four`.
 
-// Whether most guesses at an interval are right.
-override NEARLY_EVEN: bool;
 // Whether arithmetic gives every knot with no rounding, so that none need be read.
 override COMPUTED: bool;
 
@@ -57,6 +55,11 @@ fn interpolate(x: T) -> T {
     return left + right;
 }
 
+struct Interval {
+    knots: vec2<T>,
+    entries: vec2<T>,
+}
+
 struct Attempt {
     value: T,
     // One less than the top word of how far `x` is through the interval. At a knot that wraps, so that the
@@ -65,11 +68,10 @@ struct Attempt {
 }
 
 // Interpolates in a guessed interval, with no branch.
-fn attempt(x: T) -> Attempt {
-    let i = min(estimate(knot_axis, x).interval, knot_axis.intervals - 1u);
-    let knot = edge(i);
-    let pair = entry_pair(i);
-    let share = select((x - knot) / (edge(i + 1u) - knot), (x - knot) * knot_axis.scale, COMPUTED);
+fn attempt(x: T, guessed: Interval) -> Attempt {
+    let knot = guessed.knots.x;
+    let pair = guessed.entries;
+    let share = select((x - knot) / (guessed.knots.y - knot), (x - knot) * knot_axis.scale, COMPUTED);
     return Attempt(pair.x + share * (pair.y - pair.x), top_word(share) - 1u);
 }
 
@@ -78,13 +80,11 @@ fn is_right(tried: Attempt) -> bool {
 }
 
 fn interpolate_four(x: vec4<T>) -> vec4<T> {
-    if !NEARLY_EVEN {
-        return vec4(interpolate(x.x), interpolate(x.y), interpolate(x.z), interpolate(x.w));
-    }
-    let a = attempt(x.x);
-    let b = attempt(x.y);
-    let c = attempt(x.z);
-    let d = attempt(x.w);
+    let guessed = guess_four(x);
+    let a = attempt(x.x, guessed[0]);
+    let b = attempt(x.y, guessed[1]);
+    let c = attempt(x.z, guessed[2]);
+    let d = attempt(x.w, guessed[3]);
     var y = vec4(a.value, b.value, c.value, d.value);
     if !is_right(Attempt(y.x + y.y + y.z + y.w, max(max(a.share, b.share), max(c.share, d.share)))) {
         if !is_right(a) { y.x = interpolate(x.x); }

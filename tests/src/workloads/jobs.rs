@@ -113,8 +113,14 @@ pub fn even_table(problem: &Problem, device: &Device) -> onchip::Result<Table<f3
     Table::even(device, 0.0, 1.0, problem.input("values.f32"))
 }
 
+/// The queries are uniform from 0 to the last knot.
 fn interp_over(len: usize, knots: Vec<f32>) -> Problem {
     let last = knots[knots.len() - 1];
+    interp_at(data::random(1, len, |rng| last * data::unit(rng)), knots)
+}
+
+fn interp_at(queries: Vec<f32>, knots: Vec<f32>) -> Problem {
+    let len = queries.len();
     Problem::new("interp", Check::sum(1.0), |problem, device, time| {
         let knots = problem.input::<f32>("knots.f32");
         let table = if knots == counting(knots.len()) {
@@ -125,7 +131,7 @@ fn interp_over(len: usize, knots: Vec<f32>) -> Problem {
         let queries = problem.upload(device, "queries.f32")?;
         timed(device, time, queries.len(), |values| device.interp(&table, &queries).run_into(values))
     })
-    .with_input("queries.f32", data::random(1, len, |rng| last * data::unit(rng)))
+    .with_input("queries.f32", queries)
     .with_input("values.f32", data::uniform(2, knots.len()))
     .with_input("knots.f32", knots)
     .moving(len)
@@ -143,6 +149,13 @@ pub fn interp_uneven(len: usize, knots: usize) -> Problem {
         knot
     };
     interp_over(len, data::uniform(3, knots).into_iter().map(next).collect())
+}
+
+/// The knots and the queries are spread evenly over six decades.
+pub fn interp_log(len: usize, knots: usize) -> Problem {
+    let at = |share: f64| 1e6f64.powf(share) as f32;
+    let knots = (0..knots).map(|i| at(i as f64 / (knots - 1) as f64)).collect();
+    interp_at(data::random(1, len, |rng| at(rng.f64())), knots)
 }
 
 /// A smooth table of 1,000 knots, which just reaches the corners.

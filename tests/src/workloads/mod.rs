@@ -156,13 +156,14 @@ fn sizes() -> Vec<Workload> {
         3, 16, 17, 32, 33, 48, 49, 64, 65, 100, 256, 257, 1024, 1025, 4096, 4097, 8192, 8193, 16_384, 16_385,
         50_000, 1_000_003,
     ];
-    const TABLES: &[usize] = &[2, 1000, 5000, 12_288, 12_289, 29_000, 56_000, 60_000, 123_457, 1_000_000];
+    const TABLES: &[usize] =
+        &[2, 1000, 5000, 12_288, 12_289, 29_000, 30_000, 38_000, 39_000, 56_000, 60_000, 123_457, 1_000_000];
     const BINS: &[usize] =
-        &[16, 256, 1000, 5000, 12_289, 29_000, 56_000, 60_000, 123_457, 250_000, 400_000, 1_000_000];
+        &[16, 255, 256, 1000, 5000, 12_289, 29_000, 56_000, 60_000, 123_457, 250_000, 400_000, 1_000_000];
     const COLUMNS: &[usize] =
         &[512, 2048, 6000, 6200, 14_000, 28_000, 30_000, 32_768, 48_000, 60_000, 131_072];
     type Sweep = (&'static str, &'static [usize], fn(Scale, usize) -> Problem);
-    let sweeps: [Sweep; 18] = [
+    let sweeps: [Sweep; 19] = [
         ("sum", LENGTHS, |s, len| jobs::sum(s.of(len))),
         ("argmax", LENGTHS, |s, len| jobs::argmax(s.of(len))),
         ("dot", LENGTHS, |s, len| jobs::dot(s.of(len))),
@@ -177,6 +178,9 @@ fn sizes() -> Vec<Workload> {
         ("argsort", WIDTHS, |s, columns| jobs::argsort(s.rows(24, columns), columns)),
         ("interp", TABLES, |s, knots| jobs::interp(s.len(26), knots)),
         ("interp-uneven", TABLES, |s, knots| jobs::interp_uneven(s.len(26), knots)),
+        ("interp-log", &[1000, 29_000, 30_000, 58_000, 59_000, 1_000_000], |s, knots| {
+            jobs::interp_log(s.len(26), knots)
+        }),
         ("crowded-bins", &[2, 100, 5000], |s, crowded| jobs::crowded_histogram(s.len(26), 400_000, crowded)),
         ("cells", BINS, |s, cells| jobs::cells(s.len(22), cells)),
         ("slots", BINS, |s, cells| jobs::slots(s.len(20), cells)),

@@ -8,6 +8,7 @@ mod sort;
 mod tests;
 
 use bytemuck::NoUninit;
+use onchip_core::ops::Axis;
 use onchip_core::{Limits, Schedule};
 pub use sort::*;
 
@@ -165,6 +166,13 @@ pub fn repays_staging(lookups: u64, entries: u64, grid: Grid) -> bool {
 /// about `room` bytes, holds little of the table anyway, and L2 easily holds the copy.
 pub fn repays_pairing(limits: &Limits, room: u64, table_bytes: u64, lookups: u64) -> bool {
     table_bytes / 12 > room && table_bytes <= limits.l2_bytes / 8 && lookups >= 4 * table_bytes
+}
+
+/// Whether lookups among uneven knots should go through windows, and not search the knots on chip. Staged knots take
+/// from the L1 that would hold the values, but are still the better way where they crowd and windows miss them.
+pub fn prefers_windows(room: u64, knot_bytes: u64, axis: &Axis) -> bool {
+    let crowded = axis.margin > f64::from(axis.intervals / 8);
+    knot_bytes.next_multiple_of(PACK_BYTES) > if crowded { room } else { room / 3 * 2 }
 }
 
 /// One group on each multiprocessor: every further group would add all its bins to the result again.

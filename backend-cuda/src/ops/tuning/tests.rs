@@ -1,3 +1,5 @@
+use onchip_core::ops::Table;
+
 use super::*;
 
 const CARDS: [Limits; 4] = [Limits::T4, Limits::A100, Limits::RTX_4090, Limits::H100];
@@ -66,6 +68,21 @@ fn lookups_keep_a_thousand_threads_on_each_multiprocessor() {
             assert!(repays_staging(1 << 28, bytes / 4, grid), "{bytes}: {grid:?}");
         }
         assert_eq!([0, 1].map(|count| lookups(limits, count, 8, 4000).groups), [0, 1]);
+    }
+}
+
+#[test]
+fn only_crowded_knots_fill_the_chip() {
+    for room in CARDS.iter().map(|limits| limits.on_chip_bytes) {
+        let windowed = |knot: fn(f32) -> f32| {
+            [room / 2, room, room + 4].map(|bytes| {
+                let knots: Vec<f32> = (0..bytes / 4).map(|i| knot(i as f32)).collect();
+                let (axis, _) = Table::check_knots(&knots, knots.len(), None).unwrap();
+                prefers_windows(room, bytes, &axis)
+            })
+        };
+        assert_eq!(windowed(|i| i + 9.0 * (i / 10.0).sin()), [false, true, true]);
+        assert_eq!(windowed(|i| i * i), [false, false, true]);
     }
 }
 

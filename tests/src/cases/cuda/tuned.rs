@@ -17,7 +17,7 @@ pub fn cases() -> Vec<Case> {
     vec![
         case("every_team_at_every_alignment", every_team_at_every_alignment),
         case("even_tables_in_large_groups", even_tables_in_large_groups),
-        case("paired_tables_give_the_same_bits", paired_tables_give_the_same_bits),
+        case("large_tables_give_the_same_bits", large_tables_give_the_same_bits),
         case("sliced_bins_keep_their_edges", sliced_bins_keep_their_edges),
         case("narrow_counters_carry", narrow_counters_carry).heavy(),
         case("rows_around_a_groups_reach", rows_around_a_groups_reach).heavy(),
@@ -105,15 +105,21 @@ fn even_tables_in_large_groups(rig: &Rig) -> Outcome {
     Ok(())
 }
 
-fn paired_tables_give_the_same_bits(rig: &Rig) -> Outcome {
+fn large_tables_give_the_same_bits(rig: &Rig) -> Outcome {
     let mut values = rig.random(301, |rng| rng.f32());
     values[7] = f32::INFINITY;
-    let table = Table::even(&rig.device, 1.0, 0.3, &values)?;
-    let queries = [rig.random(5000, |rng| 93.0 * rng.f32()), table.knots().to_vec()?].concat();
-    let (queries, cramped) = (rig.device.upload(&queries)?, rig.device.with_on_chip_limit(64));
-    assert_method(&cramped.interp(&table, &queries).plan()?, "beside the next");
-    let in_place = rig.device.with_policy(Policy::Global).interp(&table, &queries).run()?.to_vec()?;
-    assert_same(&cramped.interp(&table, &queries).run()?.to_vec()?, &in_place, "paired");
+    let uneven: Vec<f32> = (1..=301).map(|i| (i * i) as f32 / 1000.0).collect();
+    for (table, room, method) in [
+        (Table::even(&rig.device, 1.0, 0.3, &values)?, 64, "beside the next"),
+        (Table::new(&rig.device, &uneven, &values)?, 64, "window"),
+        (Table::new(&rig.device, &uneven, &values)?, 2000, "stages the knots"),
+    ] {
+        let queries = [rig.random(5000, |rng| 93.0 * rng.f32()), table.knots().to_vec()?].concat();
+        let (queries, cramped) = (rig.device.upload(&queries)?, rig.device.with_on_chip_limit(room));
+        assert_method(&cramped.interp(&table, &queries).plan()?, method);
+        let in_place = rig.device.with_policy(Policy::Global).interp(&table, &queries).run()?.to_vec()?;
+        assert_same(&cramped.interp(&table, &queries).run()?.to_vec()?, &in_place, method);
+    }
     Ok(())
 }
 

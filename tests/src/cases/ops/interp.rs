@@ -9,6 +9,7 @@ pub fn cases() -> Vec<Vec<Case>> {
     vec![
         typed!(special_values: f32 f64),
         typed!(even_and_uneven_knots: f32 f64),
+        typed!(crowded_knots: f32 f64),
         marked(typed!(large_tables: f32 f64), Case::heavy),
         typed!(a_table_is_staged_or_read_in_place: f32),
         typed!(bad_knots_are_refused: f32),
@@ -49,7 +50,7 @@ fn special_values<T: Float>(rig: &Rig) -> Outcome {
 fn check<T: Float>(rig: &Rig, table: &Table<T>, what: &str) -> Outcome {
     let (knots, values) = (table.knots().to_vec()?, table.values().to_vec()?);
     let (xs, ys, last) = (widened(&knots), widened(&values), knots.len() - 1);
-    let queries = rig.random(if rig.small { 1500 } else { 20_001 }, |rng| match rng.u8(..4) {
+    let queries = rig.random(if rig.small { 4500 } else { 20_001 }, |rng| match rng.u8(..4) {
         0 => neighbour(knots[rng.usize(..=last)], rng.i32(-1..=1)),
         _ => T::of_f64(xs[0] + (rng.f64() * 1.2 - 0.1) * (xs[last] - xs[0] + 1.0)),
     });
@@ -77,6 +78,16 @@ fn check_entries<T: Float>(rig: &Rig, entries: usize) -> Outcome {
 
 fn even_and_uneven_knots<T: Float>(rig: &Rig) -> Outcome {
     rig.sizes(&[1, 2, 257], &[1000]).into_iter().try_for_each(|entries| check_entries::<T>(rig, entries))
+}
+
+fn crowded_knots<T: Float>(rig: &Rig) -> Outcome {
+    let rising: Vec<f64> = (0..400).map(|i| 1.1f64.powi(i)).collect();
+    let falling: Vec<f64> = rising.iter().rev().map(|knot| -knot).collect();
+    for (knots, end) in [(rising, "first"), (falling, "last")] {
+        let table = Table::<T>::new(&rig.device, &of(&knots), &noise(rig, knots.len()))?;
+        check(rig, &table, &format!("knots crowded at the {end}"))?;
+    }
+    Ok(())
 }
 
 fn large_tables<T: Float>(rig: &Rig) -> Outcome {
