@@ -100,13 +100,13 @@ report_sanitizer() {
 }
 
 # The solvers make thousands of launches of kernels that other cases reach, so they run in one configuration.
-# Racecheck sees only on-chip memory.
+# Racecheck sees only on-chip memory. The one case that starts threads uses none, and at times makes it lose track.
 run_sanitizers() {
     local tool shard skip job jobs=() shards=$((($(nproc) + 2) / 3)) failed=0
     [ $# -eq 0 ] || shards=1
     for tool in memcheck racecheck synccheck; do
         skip=(--skip mixed::solve --skip global::solve --skip portable::on-chip::solve)
-        [ $tool != racecheck ] || skip+=(--skip ::global::)
+        [ $tool != racecheck ] || skip+=(--skip ::global:: --skip devices_and_threads)
         for shard in $(seq $shards); do
             report_sanitizer $tool "$shard/$shards" "${skip[@]}" "$@" &
             jobs+=($!)
