@@ -93,6 +93,7 @@ fn to_json(plan: &onchip::Plan, planner: Planner) -> Value {
             "space": array.space().to_string(),
             "offset": array.offset(),
             "bytes": array.bytes(),
+            "head_bytes": array.head_bytes(),
             "reason": array.reason().to_string(),
         })
     });

@@ -11,9 +11,9 @@ use super::code::{Code, Line, parenthesized};
 use super::names::Names;
 use super::place::{Kind, Place};
 use super::types::{Shape, is_runtime_sized};
-use crate::Space;
 use crate::native::Dialect;
 use crate::wgsl::Access;
+use crate::{Placement, Space};
 
 const ID: Shape = Shape::vector(3, Scalar::U32);
 
@@ -81,6 +81,7 @@ impl Writer<'_> {
                 let ty = self.pointed_to(&mut global.place, &name, variable.ty);
                 let block = if array.space() == Space::OnChip { "onchip_shared" } else { "onchip_slice" };
                 global.point(&ty, &name, &offset(&Code::atom(block), array.offset()));
+                self.divide(&mut global, &ty, array, names);
             }
             _ => {
                 let ty = self.type_name(variable.ty);
@@ -98,6 +99,18 @@ impl Writer<'_> {
             }
         }
         global
+    }
+
+    /// Gives a spilled array of elements `ty` its head on chip, if it has one.
+    fn divide(&self, global: &mut Global, ty: &str, array: &Placement, names: &mut Names) {
+        let (Kind::Elements(len), bytes @ 1..) = (global.place.kind.clone(), array.head_bytes()) else {
+            return;
+        };
+        let head = names.claim(&format!("{}_head", global.place.code));
+        global.place.qualifier = self.dialect.qualifier(Space::OnChip).into();
+        global.point(ty, &head, &offset(&Code::atom("onchip_shared"), self.plan.on_chip_bytes() - bytes));
+        let head_len = Code::uint((bytes / array.scratch().element().bytes()) as u32);
+        global.place.kind = Kind::Divided { head: Code::atom(head), head_len, len };
     }
 
     /// The type that the pointer `name` to a variable points to. For an array that is its element.

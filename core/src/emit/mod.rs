@@ -63,9 +63,11 @@ pub fn translate(kernel: &Kernel, plan: &Plan, by_value: &[bool], dialect: Diale
 /// Refuses a plan that was made for other arrays than the kernel's.
 pub fn check_plan(kernel: &Kernel, plan: &Plan) -> Result<()> {
     let is_planned = |i: usize, array: &Scratch| {
-        plan.arrays().get(i).map(|placement| placement.scratch()).is_some_and(|planned| {
+        plan.arrays().get(i).is_some_and(|placement| {
+            let planned = placement.scratch();
             (planned.name(), planned.element()) == (array.name(), array.element())
                 && planned.dimensions().eq(array.dimensions())
+                && (placement.head_bytes() == 0 || array.divisible)
         })
     };
     match kernel.scratch().iter().enumerate().find(|&(i, array)| !is_planned(i, array)) {

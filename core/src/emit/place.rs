@@ -34,6 +34,10 @@ pub(super) enum Kind {
     Header { elements: Code, len: Code },
     /// It is an lvalue for a vector of this size, and this index picks the component.
     Component(usize, Code),
+    /// It points to an array of `len` numbers, but the first `head_len` of them are at `head`.
+    Divided { head: Code, head_len: Code, len: Code },
+    /// It is an lvalue for an element of such an array, unless that is `in_head`, where `head` is.
+    Either { in_head: Code, head: Code },
 }
 
 impl Place {
@@ -90,14 +94,22 @@ impl Body<'_, '_> {
         if self.inner(base).pointer_space().is_none() {
             let whole = if picked_from.is_some() { self.take_repeatable(base) } else { self.take(base) };
             return Value::Plain(match picked_from {
-                Some(size) => pick(&whole, size, &self.save_index(&index)),
+                Some(size) => pick(&whole, size, &self.save_index("component", &index)),
                 None => self.w.part(&whole, &ty, &index),
             });
         }
         let place = self.take_place(base);
         if let Some(size) = picked_from {
             let vector = self.fix(base, place);
-            return Value::Pointer(Place { kind: Kind::Component(size, self.save_index(&index)), ..vector });
+            return Value::Pointer(Place {
+                kind: Kind::Component(size, self.save_index("component", &index)),
+                ..vector
+            });
+        }
+        if let Kind::Divided { head, head_len, len } = &place.kind {
+            let index = self.save_index("index", &clamp(&index, len));
+            let kind = Kind::Either { in_head: index.binary("<", head_len), head: head.index(&index) };
+            return Value::Pointer(Place { code: place.code.index(&index), kind, ..place });
         }
         let fields = ty.handle().map_or(0, |ty| self.w.fields(ty).len() as i64);
         let (code, kind) = match (&place.kind, ty.inner_with(&self.w.module.types)) {
@@ -112,8 +124,8 @@ impl Body<'_, '_> {
         Value::Pointer(Place { code, kind, fixed: place.fixed && index.integer().is_some(), ..place })
     }
 
-    fn save_index(&mut self, index: &Code) -> Code {
-        let name = self.names.claim("component");
+    fn save_index(&mut self, name: &str, index: &Code) -> Code {
+        let name = self.names.claim(name);
         self.lines.push(Line::Text(format!("const uint {name} = {index};")));
         Code::atom(name)
     }
@@ -135,7 +147,8 @@ impl Body<'_, '_> {
                 place.code.cast(&format!("{}{array}*", place.qualifier)).deref()
             }
             Kind::Component(size, index) => pick(&place.code, *size, index),
-            Kind::Object | Kind::Header { .. } => place.code.clone(),
+            Kind::Either { in_head, head } => in_head.choose(head, &place.code),
+            Kind::Object | Kind::Header { .. } | Kind::Divided { .. } => place.code.clone(),
         }
     }
 
@@ -168,6 +181,12 @@ impl Body<'_, '_> {
             let choose =
                 |rest, i| Line::If(index.binary("==", &Code::uint(i as u32)), vec![assign(i)], vec![rest]);
             return (0..size - 1).rev().fold(assign(size - 1), choose);
+        }
+        if let Kind::Either { in_head, head } = place.kind {
+            // A choice between the two lvalues would hide their spaces from the compiler.
+            let value = self.take_repeatable(value);
+            let assign = |to| vec![Line::Effect(format!("{to} = {value}"))];
+            return Line::If(in_head, assign(head), assign(place.code));
         }
         let (object, code) = (self.object(pointer, &place), self.take(value));
         if let Some(ty) = self.atomic_type(pointer) {

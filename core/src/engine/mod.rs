@@ -23,7 +23,7 @@ const CACHED_PROGRAMS: usize = 512;
 #[derive(PartialEq, Eq, Hash)]
 struct Variant {
     kernel: u64,
-    /// A hash of a native kernel's scratch declarations, less their lengths.
+    /// A hash of a native kernel's scratch declarations, less their lengths, or of a WGSL kernel's heads.
     declarations: u64,
     /// Which arrays are on chip, then which bindings are values.
     flags: SmallVec<[bool; 16]>,
@@ -34,14 +34,16 @@ impl Variant {
         let on_chip = |plan: &Plan| -> SmallVec<[bool; 16]> {
             plan.arrays().iter().map(|array| array.space() == Space::OnChip).collect()
         };
+        let mut hasher = DefaultHasher::new();
         match source {
             Source::Wgsl { kernel, plan, by_value } => {
                 let mut flags = on_chip(plan);
                 flags.extend_from_slice(by_value);
-                Self { kernel: kernel.id(), declarations: 0, flags }
+                let heads = plan.arrays().iter().map(|array| array.head_bytes()).enumerate();
+                heads.filter(|&(_, bytes)| bytes > 0).for_each(|head| head.hash(&mut hasher));
+                Self { kernel: kernel.id(), declarations: hasher.finish(), flags }
             }
             Source::Native { kernel, plan } => {
-                let mut hasher = DefaultHasher::new();
                 plan.spills().hash(&mut hasher);
                 for scratch in plan.arrays().iter().map(|array| array.scratch()) {
                     (scratch.name(), scratch.element(), scratch.align()).hash(&mut hasher);

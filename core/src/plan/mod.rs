@@ -28,12 +28,14 @@ pub struct Placement {
     space: Space,
     offset: u64,
     bytes: u64,
+    head_bytes: u64,
     reason: Reason,
 }
 
 impl Placement {
     pub(crate) fn global(scratch: Scratch, reason: Reason) -> Result<Self> {
-        Ok(Self { bytes: scratch.checked_bytes()?, scratch, space: Space::Global, offset: 0, reason })
+        let bytes = scratch.checked_bytes()?;
+        Ok(Self { scratch, space: Space::Global, offset: 0, bytes, head_bytes: 0, reason })
     }
 
     /// The array as it was declared.
@@ -59,6 +61,13 @@ impl Placement {
     /// The array's size, without padding.
     pub fn bytes(&self) -> u64 {
         self.bytes
+    }
+
+    /// The bytes at the start of a spilled array that are kept on chip all the same, and 0 for any other array.
+    ///
+    /// At most one array has such a head. It ends the group's on-chip block.
+    pub fn head_bytes(&self) -> u64 {
+        self.head_bytes
     }
 
     /// Why the array is in its space.
@@ -147,7 +156,10 @@ impl Plan {
                 array.space.to_string(),
                 array.offset.to_string(),
                 array.bytes.to_string(),
-                array.reason.to_string(),
+                match array.head_bytes {
+                    0 => array.reason.to_string(),
+                    bytes => format!("{}; its first {bytes} bytes stay on chip", array.reason),
+                },
             ]
         };
         let rows: Vec<_> = std::iter::once(header).chain(self.arrays.iter().map(row)).collect();

@@ -16,7 +16,8 @@ use crate::{Error, Limits, Result};
 #[non_exhaustive]
 pub enum Policy {
     /// On chip while they fit, in order of priority; the rest in global memory. A WGSL kernel's seldom used
-    /// array also goes there if on chip it would leave too few threads resident.
+    /// array also goes there if on chip it would leave too few threads resident, and one that is a little too
+    /// large may keep its head on chip.
     #[default]
     Auto,
     /// On chip. An array of your own that does not fit is an error; a built-in does what it can.
@@ -149,11 +150,17 @@ impl Planner {
         // Offer on-chip memory to pinned arrays first, then by priority. The sort is stable.
         let mut order: Order = (0..arrays.len()).collect();
         order.sort_by_key(|&i| (arrays[i].pin().is_none(), Reverse(arrays[i].priority())));
-        for i in order {
+        for &i in &order {
             layout.placements[i].reason = self.place(&mut layout, i)?;
         }
 
-        let on_chip = layout.assign_offsets(Space::OnChip)?;
+        let mut on_chip = layout.assign_offsets(Space::OnChip)?;
+        if let Some((i, bytes)) =
+            order.iter().find_map(|&i| Some((i, self.head_bytes(&layout.placements[i], on_chip)?)))
+        {
+            layout.placements[i].head_bytes = bytes;
+            on_chip = on_chip.with_head(bytes);
+        }
         let global = layout.assign_offsets(Space::Global)?;
         let resident_groups = self.limits.resident_groups(self.threads, self.footprint(on_chip));
         let much_used =
@@ -207,12 +214,32 @@ impl Planner {
         })
     }
 
+    /// How much of an array that did not fit is worth keeping in the room that the `on_chip` arrays leave.
+    ///
+    /// Without a head, one element too many would give up the whole chip. With one, each access tests its index,
+    /// and a multiprocessor holds one group.
+    fn head_bytes(&self, array: &Placement, on_chip: Extent) -> Option<u64> {
+        let (limits, available) = (&self.limits, self.on_chip_limit());
+        let taken = self.footprint(on_chip.with_head(0));
+        let bytes = available.saturating_sub(taken) / HEAD_ALIGN * HEAD_ALIGN;
+        let did_not_fit = matches!(array.reason, Reason::TooLarge { .. } | Reason::Displaced { .. });
+        // Where there is no opting in, on-chip memory is small beside the caches that serve a spilled array.
+        let repays = limits.on_chip_bytes > limits.on_chip_default_bytes
+            && self.threads >= 2 * limits.busy_threads()
+            && bytes >= available / 4 * 3
+            && bytes >= array.bytes / 2;
+        (did_not_fit && array.scratch.divisible && !array.scratch.seldom_used && repays).then_some(bytes)
+    }
+
     /// The on-chip bytes of a group: the kernel's own, padding up to the arrays, and the arrays.
     fn footprint(&self, arrays: Extent) -> u64 {
         let start = self.static_bytes.checked_next_multiple_of(arrays.align).unwrap_or(u64::MAX);
         start.saturating_add(arrays.end)
     }
 }
+
+/// A multiple of the size of any number.
+const HEAD_ALIGN: u64 = 16;
 
 type Order = SmallVec<[usize; 8]>;
 
@@ -221,6 +248,12 @@ type Order = SmallVec<[usize; 8]>;
 struct Extent {
     end: u64,
     align: u64,
+}
+
+impl Extent {
+    fn with_head(self, bytes: u64) -> Self {
+        Self { end: self.end.next_multiple_of(HEAD_ALIGN) + bytes, align: self.align.max(HEAD_ALIGN) }
+    }
 }
 
 /// The placements so far.

@@ -38,6 +38,8 @@ pub struct Scratch {
     pin: Option<Space>,
     /// Whether the kernel is known to make only a small share of its accesses to this array.
     pub(crate) seldom_used: bool,
+    /// Whether its elements may lie in two spaces: they are plain numbers, which a kernel reaches only by index.
+    pub(crate) divisible: bool,
 }
 
 impl Scratch {
@@ -62,6 +64,7 @@ impl Scratch {
             priority: 0,
             pin: None,
             seldom_used: false,
+            divisible: false,
         }
     }
 

@@ -3,6 +3,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
 use crate::Limits;
+use crate::wgsl::Kernel;
 
 const F32: ElementType = ElementType::F32;
 
@@ -97,6 +98,32 @@ b      f32[32768]  global        0  131072  only 101376 bytes are left after arr
 on chip: 131072 of 232448 bytes; resident groups per multiprocessor: 1
 global: 131072 bytes per group; waves of up to 264 groups, so that their slices stay in L2";
     assert_eq!(sweep(32_768).to_string(), expected);
+}
+
+#[test]
+fn an_array_a_little_too_large_keeps_its_head_on_chip() {
+    let head = |planner: Planner, threads: u32, len: u32, also: &str| {
+        let source = format!(
+            "var<workgroup> a: array<f32, {len}>; var<workgroup> b: array<f32, {len}>;
+             @compute @workgroup_size({threads}) fn main() {{ a[0] = a[1] + b[2]; {also} }}"
+        );
+        let plan = planner.plan_kernel(&Kernel::wgsl(source).build().unwrap()).unwrap();
+        assert!(plan.on_chip_bytes() <= planner.on_chip_limit());
+        plan.arrays().iter().map(Placement::head_bytes).collect::<Vec<_>>()
+    };
+    let h100 = Planner::new(Limits::H100);
+    assert_eq!(head(h100, 1024, 60_000, ""), [227 << 10, 0]);
+    assert_eq!(head(Planner::new(Limits::T4), 256, 20_000, ""), [64 << 10, 0]);
+    for (why, heads) in [
+        ("another array has the chip", head(h100, 1024, 30_000, "")),
+        ("under half would fit", head(h100, 1024, 120_000, "")),
+        ("too few threads", head(h100, 256, 60_000, "")),
+        ("copied whole", head(h100, 1024, 60_000, "b = a;")),
+        ("the policy", head(h100.with_policy(Policy::Global), 1024, 60_000, "")),
+        ("no opting in", head(Planner::new(Limits::WEBGPU), 256, 5000, "")),
+    ] {
+        assert_eq!(heads, [0, 0], "{why}");
+    }
 }
 
 fn any_arrays() -> impl Strategy<Value = Vec<Scratch>> {

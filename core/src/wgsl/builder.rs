@@ -290,11 +290,13 @@ fn declare(module: &Module, variable: Handle<GlobalVariable>, usage: usage::Usag
     let element = ElementType::new(type_name(module, ty), layout.stride(), layout.align);
     let density = usage.accesses / scratch_layout(module, global.ty).bytes as f64;
     let priority = (density.log2().clamp(-100.0, 100.0) * 4.0).round() as i32 - 1000;
+    let of_numbers = matches!(module.types[ty].inner, TypeInner::Scalar(scalar) if scalar != Scalar::BOOL);
+    let divisible = of_numbers && dimensions.len() == 1 && !usage.as_a_whole;
     let mut array = dimensions
         .into_iter()
         .fold(Scratch::value(global.name.clone().unwrap_or_default(), element), Scratch::by)
         .with_priority(priority);
-    array.seldom_used = usage.seldom;
+    (array.seldom_used, array.divisible) = (usage.seldom, divisible);
     array
 }
 

@@ -12,14 +12,19 @@ pub(super) struct Usage {
     pub accesses: f64,
     /// Whether it has a small share of the accesses, however long any loop of unknown length runs.
     pub seldom: bool,
+    /// Whether it is ever loaded or stored whole, or a pointer into it is passed to a function.
+    pub as_a_whole: bool,
 }
 
 /// The usage of each of `variables`.
 pub(super) fn estimate(module: &Module, variables: &[Handle<GlobalVariable>]) -> Vec<Usage> {
-    let [least, likely, most] =
-        [1.0, LIKELY_TURNS, f64::INFINITY].map(|turns| Tally::accesses(module, turns));
-    let total: f64 = variables.iter().map(|variable| least[variable.index()]).sum();
-    let usage = |index: usize| Usage { accesses: likely[index], seldom: most[index] < total * SELDOM };
+    let [least, likely, most] = [1.0, LIKELY_TURNS, f64::INFINITY].map(|turns| Tally::of(module, turns));
+    let total: f64 = variables.iter().map(|variable| least.accesses[variable.index()]).sum();
+    let usage = |index: usize| Usage {
+        accesses: likely.accesses[index],
+        seldom: most.accesses[index] < total * SELDOM,
+        as_a_whole: likely.as_a_whole[index],
+    };
     variables.iter().map(|variable| usage(variable.index())).collect()
 }
 
@@ -28,13 +33,15 @@ struct Tally<'a> {
     module: &'a Module,
     unknown_turns: f64,
     accesses: Vec<f64>,
+    as_a_whole: Vec<bool>,
     calls: Vec<f64>,
 }
 
 impl<'a> Tally<'a> {
-    fn accesses(module: &'a Module, unknown_turns: f64) -> Vec<f64> {
+    fn of(module: &'a Module, unknown_turns: f64) -> Self {
         let (accesses, calls) = (vec![0.0; module.global_variables.len()], vec![0.0; module.functions.len()]);
-        let mut tally = Self { module, unknown_turns, accesses, calls };
+        let as_a_whole = vec![false; accesses.len()];
+        let mut tally = Self { module, unknown_turns, accesses, as_a_whole, calls };
         for entry in &module.entry_points {
             tally.count(&entry.function, &entry.function.body, 1.0);
         }
@@ -42,13 +49,17 @@ impl<'a> Tally<'a> {
         for (handle, function) in module.functions.iter().rev() {
             tally.count(function, &function.body, tally.calls[handle.index()]);
         }
-        tally.accesses
+        tally
     }
 
     fn count(&mut self, function: &Function, block: &Block, times: f64) {
         for statement in block {
             let mut access = |pointer| {
-                root(function, pointer).into_iter().for_each(|root| self.accesses[root.index()] += times)
+                if let Some(root) = root(function, pointer) {
+                    self.accesses[root.index()] += times;
+                    self.as_a_whole[root.index()] |=
+                        function.expressions[pointer] == Expression::GlobalVariable(root);
+                }
             };
             match *statement {
                 Statement::Emit(ref range) => range.clone().for_each(|handle| {
@@ -59,7 +70,11 @@ impl<'a> Tally<'a> {
                 Statement::Store { pointer, .. }
                 | Statement::Atomic { pointer, .. }
                 | Statement::WorkGroupUniformLoad { pointer, .. } => access(pointer),
-                Statement::Call { function, .. } => self.calls[function.index()] += times,
+                Statement::Call { function: callee, ref arguments, .. } => {
+                    self.calls[callee.index()] += times;
+                    let roots = arguments.iter().filter_map(|&argument| root(function, argument));
+                    roots.for_each(|root| self.as_a_whole[root.index()] = true);
+                }
                 Statement::Block(ref inner) => self.count(function, inner, times),
                 Statement::If { ref accept, ref reject, .. } => {
                     [accept, reject].into_iter().for_each(|inner| self.count(function, inner, times));

@@ -1,6 +1,6 @@
 //! Scratch of any size, in any space.
 
-use onchip::{Device, Kernel, Policy, Space};
+use onchip::{BackendKind, DType, Device, Kernel, Number, Policy, Space};
 
 use super::in_waves;
 use crate::cases::{Case, Scope};
@@ -12,6 +12,8 @@ pub fn cases() -> Vec<Case> {
         Case::new("starts_at_zero", Scope::Kernel, starts_at_zero),
         Case::new("any_length", Scope::Kernel, any_length),
         Case::new("pins", Scope::Device, pins),
+        Case::new("heads::u32", Scope::Device, heads::<u32>).only(&[BackendKind::Cuda]),
+        Case::new("heads::f64", Scope::Device, heads::<f64>).only(&[BackendKind::Cuda]),
         Case::new("around_the_limit", Scope::Device, around_the_limit).heavy(),
         Case::new("four_mebibytes", Scope::Device, four_mebibytes).heavy(),
         Case::new("warm_launches_only_launch", Scope::Kernel, warm_launches_only_launch),
@@ -78,6 +80,29 @@ fn pins(rig: &Rig) -> Outcome {
     }
     let both = rows().pin("ramp", OnChip).pin("mirror", OnChip).build()?;
     assert_refused(room_for_one.launch(&both, 1).run(), &["must be on chip", "800", "500"]);
+    Ok(())
+}
+
+/// An array that is a little too large keeps its head on chip, and each length of head is a variant of its own.
+fn heads<T: Number>(rig: &Rig) -> Outcome {
+    const LEN: usize = 1500;
+    let enable = if T::DTYPE == DType::F64 { "enable wgpu_f64;" } else { "" };
+    let source = format!("{enable} alias T = {};{}", T::DTYPE, include_str!("kernels/head.wgsl"));
+    let kernel = Kernel::wgsl(source).build()?;
+    let result = |(group, i): (usize, usize)| {
+        let row = |i: usize| 2.0 * (group + i) as f64;
+        T::of_f64(3.0 * row(i) + row(LEN - 1 - i) + row(1) + 2.0 * row(LEN - 1))
+    };
+    let expected: Vec<T> = (0..5 * LEN).map(|at| result((at / LEN, at % LEN))).collect();
+    for head_len in [800, 1492] {
+        let head_bytes = head_len * T::DTYPE.bytes();
+        let device = rig.device.with_on_chip_limit(16 + head_bytes).with_spill_limit(24 << 10);
+        let plan = device.planner().plan_kernel(&kernel)?;
+        assert_eq!(plan.arrays()[0].head_bytes(), head_bytes, "{plan}");
+        let mut output = rig.poisoned(expected.len())?;
+        device.launch(&kernel, 5).output("output", output.output()).run()?;
+        assert_same(&output.read()?, &expected, &format!("a head of {head_len}"));
+    }
     Ok(())
 }
 
