@@ -159,8 +159,13 @@ impl<'a> Schedule<'a> {
     /// Checks a built-in operation and appends the backend's version of it.
     pub fn add(&mut self, operation: impl Operation<'a>) -> Result<()> {
         operation.check(self)?;
+        self.scope(|schedule| operation.dispatch(schedule.kernels, schedule))
+    }
+
+    /// Appends steps whose temporaries end with them.
+    pub fn scope(&mut self, steps: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let live = self.live_temporaries;
-        operation.dispatch(self.kernels, self)?;
+        steps(self)?;
         self.live_temporaries = live;
         Ok(())
     }
@@ -170,7 +175,7 @@ impl<'a> Schedule<'a> {
         self.method.get_or_insert(method);
     }
 
-    /// Memory that starts with any contents. It lasts to the end of the operation being added, or else of the call.
+    /// Memory that starts with any contents. It lasts to the end of the operation or scope, or else of the call.
     pub fn temporary(&mut self, bytes: u64) -> Region<'a> {
         let index = self.live_temporaries;
         match self.temporaries.get_mut(index) {

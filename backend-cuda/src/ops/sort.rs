@@ -1,6 +1,6 @@
 //! Row sorts.
 
-use onchip_core::ops::Sort;
+use onchip_core::ops::{Parts, Sort};
 use onchip_core::{DType, ElementType, Region, Result, Schedule, Scratch};
 
 use super::kernel::{Kernel, PTX, on_chip_room};
@@ -10,7 +10,7 @@ use super::tuning::{self, MERGE_ITEMS, MOST_THREADS, SortRuns, THREADS};
 const FILES: &[&str] = &[PTX, RANKS, include_str!("sort.cu")];
 
 pub(super) fn sort<'a>(operation: Sort<'a>, schedule: &mut Schedule<'a>) -> Result<()> {
-    let Sort { dtype, input, rows, indices, output } = operation;
+    let Sort { dtype, input, indices, output, .. } = operation;
     let columns = operation.columns();
     if columns < tuning::LEAST_RADIX_COLUMNS {
         return operation.portable(schedule);
@@ -23,38 +23,63 @@ pub(super) fn sort<'a>(operation: Sort<'a>, schedule: &mut Schedule<'a>) -> Resu
         let [elements, indices] = if indices { [Region::NONE, output] } else { [output, Region::NONE] };
         return Rows { dtype, columns, input }.sort_runs(schedule, runs, Pairs { elements, indices });
     }
-
-    // A radix pass gives each row whole tiles.
-    if runs.is_err() && columns < tuning::radix_tile(schedule.limits(), dtype.bytes()).len() / 2 {
-        return operation.portable(schedule);
-    }
-    let batch = tuning::sort_batch(rows, columns, dtype.bytes()) * columns;
-    let elements = indices.then(|| schedule.temporary(batch * dtype.bytes()));
-    let mut batches = (0..rows * columns).step_by(batch as usize).map(|first| {
-        let part = |region: Region<'a>, bytes: u64| region.slice(first * bytes, batch * bytes);
-        let sorted = match elements {
-            Some(elements) => Pairs { elements, indices: part(output, 4) },
-            None => Pairs { elements: part(output, dtype.bytes()), indices: Region::NONE },
-        };
-        (part(input, dtype.bytes()), sorted)
-    });
     match runs {
-        Ok(runs) => {
-            schedule.describe("groups sort runs of each row in scratch, which are then merged in pairs");
-            let spare = Pairs::temporary(schedule, dtype, batch, indices);
-            let splits = schedule
-                .temporary(4 * batch / columns * (2 * columns.div_ceil(MERGE_TILE) + (1 << runs.merges)));
-            batches.try_for_each(|(input, sorted)| {
-                Rows { dtype, columns, input }.merge_sort(schedule, runs, [sorted, spare], splits)
-            })
+        Ok(runs) => by_merges(operation, schedule, runs),
+        // A radix pass gives each row whole tiles.
+        Err(_) if columns < tuning::radix_tile(schedule.limits(), dtype.bytes()).len() / 2 => {
+            operation.portable(schedule)
         }
-        Err(because) => {
-            schedule.describe("a radix sort moves the rows through global memory, a tile for each group");
-            let mut radix = Radix::new(schedule, dtype, (batch, columns), None, indices);
-            radix.in_place = Some(because);
-            batches.try_for_each(|(input, sorted)| radix.sort(schedule, input, sorted, !indices))
-        }
+        Err(because) => by_radix(operation, schedule, because),
     }
+}
+
+/// Where `output` is sorted into. If it is for indices, the elements go to `elements`.
+fn destination<'a>(elements: Option<Region<'a>>, output: Region<'a>) -> Pairs<'a> {
+    elements.map_or(Pairs::without_indices(output), |elements| Pairs { elements, indices: output })
+}
+
+fn by_merges<'a>(operation: Sort<'a>, schedule: &mut Schedule<'a>, runs: SortRuns) -> Result<()> {
+    schedule.describe("groups sort runs of each row in scratch, which are then merged in pairs");
+    let (Sort { dtype, indices, .. }, columns) = (operation, operation.columns());
+    let rows = tuning::sort_batch(operation.rows, columns, dtype.bytes());
+    let elements = indices.then(|| schedule.temporary(rows * columns * dtype.bytes()));
+    let spare = Pairs::temporary(schedule, dtype, rows * columns, indices);
+    let splits = schedule.temporary(4 * rows * (2 * columns.div_ceil(MERGE_TILE) + (1 << runs.merges)));
+    operation.batches(rows).try_for_each(|Sort { input, output, .. }| {
+        Rows { dtype, columns, input }.merge_sort(
+            schedule,
+            runs,
+            [destination(elements, output), spare],
+            splits,
+        )
+    })
+}
+
+fn by_radix<'a>(operation: Sort<'a>, schedule: &mut Schedule<'a>, because: &'static str) -> Result<()> {
+    let (Sort { dtype, indices, .. }, columns) = (operation, operation.columns());
+    let len = Parts::most_len(schedule, operation.input, columns, |len| {
+        u64::from(indices) * len * dtype.bytes()
+            + Radix::workspace(schedule.limits(), dtype, len, None, indices)
+    });
+    let in_parts = len < columns;
+    schedule.describe(Sort::radix_method(in_parts));
+    let rows = if in_parts { 1 } else { tuning::sort_batch(operation.rows, columns, dtype.bytes()) };
+    let elements = indices.then(|| schedule.temporary(rows * len * dtype.bytes()));
+    let mut radix = Radix::new(schedule, dtype, (rows * len, len), None, indices);
+    radix.in_place = Some((columns, because));
+    operation.batches(rows).try_for_each(|batch| {
+        if !in_parts {
+            let sorted = destination(elements, batch.output);
+            return radix.sort(schedule, Pairs::without_indices(batch.input), sorted, !indices);
+        }
+        schedule.scope(|schedule| {
+            let parts = Parts::find(schedule, dtype, batch.input, None, len)?;
+            parts.starts().try_for_each(|first| {
+                let sorted = destination(elements, batch.output_from(first, len));
+                radix.sort_part(schedule, (&parts, first), sorted, !indices)
+            })
+        })
+    })
 }
 
 const MERGE_TILE: u64 = MERGE_ITEMS * THREADS;

@@ -46,7 +46,7 @@ fn numbers<T: Number>(calls: &mut Calls) -> Result<()> {
     }
     for flag in [false, true] {
         calls.add(Scan { dtype, inclusive: flag, input, output: input })?;
-        for columns in [64, 128, 1024, 8192, 1 << 17, 1 << 25] {
+        for columns in [64, 128, 1024, 8192, 1 << 17, 1 << 25, ITEMS] {
             let output = if flag { words(ITEMS) } else { input };
             calls.add(Sort { dtype, input, rows: ITEMS / columns, indices: flag, output })?;
         }

@@ -15,9 +15,9 @@ const KEPT_ALLOCATIONS: usize = 128;
 pub(super) struct Pool(Mutex<Vec<Allocation>>);
 
 impl Pool {
-    /// The size to allocate for a request: rounded up by at most an eighth, so that near sizes share.
+    /// The size to allocate for a request: rounded up by at most an eighth or 4 MiB, so that near sizes share.
     pub fn bucket(bytes: u64) -> u64 {
-        let step = (1u64 << bytes.max(1).ilog2() >> 3).max(256);
+        let step = (1u64 << bytes.max(1).ilog2() >> 3).clamp(256, 4 << 20);
         bytes.max(1).checked_next_multiple_of(step).unwrap_or(bytes)
     }
 

@@ -1,8 +1,8 @@
 //! The items of each cell.
 
-use super::MAX_ITEMS;
 use super::radix::{Pairs, Radix};
 use super::shader::{Shader, THREADS};
+use super::{MAX_ITEMS, Parts};
 use crate::{DType, Error, Region, Result, Schedule};
 
 static CELL_LIST: &str = include_str!("cell_list.wgsl");
@@ -48,12 +48,41 @@ impl<'a> CellList<'a> {
             schedule.zero(self.offsets);
             return Ok(());
         }
-        schedule.describe("a stable radix sort of the items by cell, then a search for each cell's start");
-        let sorted = Pairs { keys: schedule.temporary(4 * items), values: self.order };
-        Radix::new(schedule, 1, items, cells)?.sort(schedule, self.cells, None, sorted)?;
+        let len = Parts::most_len(schedule, self.cells, items, |len| {
+            // A part needs somewhere to start from, even for a single pass.
+            4 * len + Radix::workspace(schedule, len, if len < items { u32::MAX } else { cells })
+        });
+        schedule.describe(Self::method(len < items));
+        let (keys, mut radix) = (schedule.temporary(4 * len), Radix::new(schedule, 1, len, cells)?);
+        if len == items {
+            radix.sort(schedule, self.cells, None, Pairs { keys, values: self.order })?;
+            return self.find_offsets(schedule, 0, keys);
+        }
+        let parts = Parts::find(schedule, DType::U32, self.cells, Some(cells), len)?;
+        for first in parts.starts() {
+            let values = self.order.slice(4 * first, 4 * len);
+            let sorted = Pairs { keys: keys.slice(0, values.bytes()), values };
+            let part = radix.entrance(schedule, sorted);
+            parts.take(schedule, first, part.keys, part.values)?;
+            radix.sort(schedule, part.keys.slice(0, values.bytes()), Some(part.values), sorted)?;
+            self.find_offsets(schedule, first, sorted.keys)?;
+        }
+        Ok(())
+    }
+
+    /// How the list is made, for a plan.
+    pub fn method(in_parts: bool) -> &'static str {
+        if in_parts {
+            "to bound the workspace, ranges of the cells are picked out and radix sorted one after another"
+        } else {
+            "a stable radix sort of the items by cell, then a search for each cell's start"
+        }
+    }
+
+    fn find_offsets(self, schedule: &mut Schedule<'a>, first: u64, sorted_cells: Region<'a>) -> Result<()> {
         Shader::new(DType::U32, "find_offsets", &[CELL_LIST])
-            .sizes("sizes", [items as u32, cells])
-            .bind("sorted_cells", sorted.keys)
+            .sizes("sizes", [first, sorted_cells.count(4), self.cell_count].map(|size| size as u32))
+            .bind("sorted_cells", sorted_cells)
             .bind("offsets", self.offsets)
             .launch_over(schedule, self.cell_count + 1, THREADS)
     }

@@ -1,6 +1,10 @@
 // Finds where each cell's items start among the items sorted by cell.
+//
+// Those may be one of several parts, which come in order. A cell that starts before a part keeps its offset.
 
 struct Sizes {
+    // The items in earlier parts.
+    first: u32,
     items: u32,
     cells: u32,
 }
@@ -25,5 +29,7 @@ fn find_offsets(place: Place) {
             high = middle;
         }
     }
-    offsets[cell] = low;
+    if low > 0u || sizes.first == 0u {
+        offsets[cell] = sizes.first + low;
+    }
 }

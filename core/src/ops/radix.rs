@@ -4,6 +4,7 @@ use super::Scan;
 use super::shader::{Shader, THREADS, narrow};
 use crate::{DType, Region, Result, Schedule};
 
+pub(super) static GROUP_SUMS: &str = include_str!("group_sums.wgsl");
 static RADIX: &str = include_str!("radix.wgsl");
 
 const DIGIT_BITS: u32 = 8;
@@ -26,7 +27,13 @@ pub(super) struct Radix<'a> {
 }
 
 impl<'a> Radix<'a> {
-    /// Keys above `max_key` sort as equal to it.
+    /// The bytes of temporaries for one row.
+    pub fn workspace(schedule: &Schedule<'_>, columns: u64, max_key: u32) -> u64 {
+        let tiles = columns.div_ceil(items(schedule.planner().on_chip_limit(), 1, columns) * THREADS);
+        ((8 * tiles) << DIGIT_BITS) + if passes(max_key) > 1 { 8 * columns } else { 0 }
+    }
+
+    /// For up to `rows` rows. Keys above `max_key` sort as equal to it.
     pub fn new(schedule: &mut Schedule<'a>, rows: u64, columns: u64, max_key: u32) -> Result<Self> {
         narrow(schedule, rows * columns)?;
         let items = items(schedule.planner().on_chip_limit(), rows, columns);
@@ -39,7 +46,16 @@ impl<'a> Radix<'a> {
         Ok(Self { columns, max_key, items, spare: Pairs { keys, values }, counts, starts })
     }
 
-    /// Sorts into `sorted`. Without `values`, each key's value is its column.
+    /// Where pairs may be put that are to be sorted into `sorted`.
+    pub fn entrance(&mut self, schedule: &mut Schedule<'a>, sorted: Pairs<'a>) -> Pairs<'a> {
+        if self.spare.keys.bytes() == 0 {
+            let [keys, values] = [(); 2].map(|()| schedule.temporary(4 * self.columns));
+            self.spare = Pairs { keys, values };
+        }
+        if passes(self.max_key).is_multiple_of(2) { sorted } else { self.spare }
+    }
+
+    /// Sorts into `sorted`. Without `values`, each key's value is its column. A single row may be short.
     ///
     /// With an even number of passes, the input may be `sorted` itself.
     pub fn sort(
@@ -49,17 +65,19 @@ impl<'a> Radix<'a> {
         mut values: Option<Region<'a>>,
         sorted: Pairs<'a>,
     ) -> Result<()> {
-        let tiles_per_row = self.columns.div_ceil(self.items * THREADS);
-        let tiles = keys.count(4 * self.columns) * tiles_per_row;
+        let columns = self.columns.min(keys.count(4));
+        let tiles_per_row = columns.div_ceil(self.items * THREADS);
+        let tiles = keys.count(4 * columns) * tiles_per_row;
         let [counts, starts] =
             [self.counts, self.starts].map(|region| region.slice(0, (4 * tiles) << DIGIT_BITS));
         let passes = passes(self.max_key);
         for pass in 0..passes {
             // The two buffers take turns so that the last pass writes the result.
             let to = if (passes - pass) % 2 == 1 { sorted } else { self.spare };
-            let sizes = [self.columns as u32, tiles_per_row as u32, pass * DIGIT_BITS, self.max_key];
+            let sizes = [columns as u32, tiles_per_row as u32, pass * DIGIT_BITS, self.max_key];
             let shader = |entry| {
-                let shader = Shader::new(DType::U32, entry, &[RADIX]).set("ITEMS", self.items as u32);
+                let shader =
+                    Shader::new(DType::U32, entry, &[GROUP_SUMS, RADIX]).set("ITEMS", self.items as u32);
                 shader.sizes("digit", sizes).bind("keys", keys).bind("counts", counts)
             };
             shader("count_digits").launch(schedule, tiles)?;

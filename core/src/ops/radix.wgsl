@@ -9,7 +9,6 @@ const DIGITS = THREADS;
 const MOST_ITEMS = 15u;
 // An entry is a pair's digit, above this many bits of its index in the tile.
 const INDEX_BITS = 12u;
-const BLOCK = 16u;
 
 // The pairs of a thread. It is odd, so that threads which walk their own stay in different banks.
 override ITEMS: u32;
@@ -38,8 +37,6 @@ var<workgroup> tally: array<atomic<u32>, DIGITS>;
 var<workgroup> staged: array<u32, TILE>;
 // Each thread's count of each half digit. Those of `n` and `n + 8` share a word.
 var<workgroup> counters: array<u32, 8u * (THREADS + THREADS / 32u)>;
-// A word for each thread, and after each block of them their total.
-var<workgroup> sums: array<u32, THREADS + THREADS / BLOCK>;
 // For each digit, what takes a place in the sorted tile to its place in the row.
 var<workgroup> shifts: array<u32, DIGITS>;
 
@@ -82,34 +79,6 @@ fn count_digits(place: Place) {
     }
     workgroupBarrier();
     counts[tile.counter] = atomicLoad(&tally[place.thread]);
-}
-
-struct Sums {
-    before: u32,
-    total: u32,
-}
-
-// The sums of `own` over the threads before this one, and over all.
-fn sum_over_threads(thread: u32, own: u32) -> Sums {
-    sums[thread + thread / BLOCK] = own;
-    workgroupBarrier();
-    if thread < THREADS / BLOCK {
-        var sum = 0u;
-        for (var i = 0u; i < BLOCK; i++) {
-            let next = sum + sums[thread * (BLOCK + 1u) + i];
-            sums[thread * (BLOCK + 1u) + i] = sum;
-            sum = next;
-        }
-        sums[thread * (BLOCK + 1u) + BLOCK] = sum;
-    }
-    workgroupBarrier();
-    var result = Sums(sums[thread + thread / BLOCK], 0u);
-    for (var block = 0u; block < THREADS / BLOCK; block++) {
-        let sum = sums[block * (BLOCK + 1u) + BLOCK];
-        result.before += select(0u, sum, block < thread / BLOCK);
-        result.total += sum;
-    }
-    return result;
 }
 
 // One word of padding in 32 keeps the threads that walk eight counters each in different banks.

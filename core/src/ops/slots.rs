@@ -7,6 +7,11 @@ use crate::{DType, Error, Region, Result, Schedule};
 
 static SLOTS: &str = include_str!("slots.wgsl");
 
+/// An item of a batch needs under this much workspace.
+const ITEM_BYTES: u64 = 20;
+/// However low the spill limit is, a batch has this many items.
+const LEAST_BATCH: u64 = 1 << 12;
+
 /// What a slot holds if no item took it.
 pub const EMPTY_SLOT: u32 = u32::MAX;
 
@@ -61,19 +66,29 @@ impl<'a> Slots<'a> {
     pub fn portable(self, schedule: &mut Schedule<'a>) -> Result<()> {
         schedule
             .describe("items are sorted by cell; each finds its slots by counting the lower items in reach");
-        let Self { cells, cell_count, .. } = self;
-        let (offsets, order) = (schedule.temporary(4 * (cell_count + 1)), schedule.temporary(cells.bytes()));
-        schedule.add(CellList { cells, cell_count, offsets, order })?;
         schedule.add(Fill::new(bytemuck::bytes_of(&EMPTY_SLOT), self.slots))?;
         schedule.zero(self.lost);
+        // Each batch visits every cell, so it has at least as many items.
+        let most = (schedule.planner().spill_limit / ITEM_BYTES).max(self.cell_count).max(LEAST_BATCH);
+        let batch = self.items().div_ceil(self.items().div_ceil(most).max(1)).max(1);
+        let mut starts = (0..self.items().max(1)).step_by(batch as usize);
+        starts.try_for_each(|first| schedule.scope(|schedule| self.claim(schedule, first, batch)))
+    }
 
-        let (radius, wrap) = self.reach();
-        let grid = [self.items(), cell_count, self.capacity, radius, wrap.into()].map(|size| size as u32);
-        let shader =
-            |entry| Shader::new(DType::U32, entry, &[SLOTS]).sizes("grid", grid).bind("offsets", offsets);
+    /// Gives slots to up to `len` items from `first`. The items before them have theirs.
+    fn claim(self, schedule: &mut Schedule<'a>, first: u64, len: u64) -> Result<()> {
+        let (cells, cell_count) = (self.cells.slice(4 * first, 4 * len), self.cell_count);
+        let (offsets, order) = (schedule.temporary(4 * (cell_count + 1)), schedule.temporary(cells.bytes()));
+        schedule.add(CellList { cells, cell_count, offsets, order })?;
+
+        let (items, (radius, wrap)) = (cells.count(4), self.reach());
+        let grid = [first, items, cell_count, self.capacity, radius, wrap.into()].map(|size| size as u32);
+        let shader = |entry| {
+            let shader = Shader::new(DType::U32, entry, &[SLOTS]).sizes("grid", grid);
+            shader.bind("offsets", offsets).bind("counts", self.counts)
+        };
         let claim = shader("claim_slots").bind("cells", cells).bind("order", order).bind("slots", self.slots);
-        claim.launch_over(schedule, self.items(), THREADS)?;
-        let count = shader("count_claims").bind("counts", self.counts).bind("lost", self.lost);
-        count.launch_over(schedule, cell_count.max(1), THREADS)
+        claim.launch_over(schedule, items, THREADS)?;
+        shader("count_claims").bind("lost", self.lost).launch_over(schedule, cell_count.max(1), THREADS)
     }
 }

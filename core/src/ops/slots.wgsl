@@ -2,6 +2,8 @@
 // no two items contend for one, and the result is the same on every run.
 
 struct Grid {
+    // The items of earlier batches, whose claims are in `counts`.
+    first: u32,
     items: u32,
     cells: i32,
     capacity: u32,
@@ -27,6 +29,13 @@ fn wrapped(cell: i32) -> i32 {
 // The nearest position that counts: any if cells wrap, otherwise one on the grid.
 fn clipped(cell: i32) -> i32 {
     return select(clamp(cell, 0, grid.cells - 1), cell, grid.wrap != 0u);
+}
+
+fn earlier_claims(cell: i32) -> u32 {
+    if grid.first == 0u {
+        return 0u;
+    }
+    return counts[cell];
 }
 
 // The number of items below `item` whose own cell is `cell`.
@@ -71,8 +80,9 @@ fn claim_slots(place: Place) {
         if cell > first {
             slot += lower_items(cell + grid.radius, item) - lower_items(cell - grid.radius - 1, item);
         }
-        if slot < grid.capacity {
-            slots[u32(wrapped(cell)) * grid.capacity + slot] = item;
+        let taken = earlier_claims(wrapped(cell)) + slot;
+        if taken < grid.capacity {
+            slots[u32(wrapped(cell)) * grid.capacity + taken] = grid.first + item;
         }
     }
 }
@@ -89,10 +99,11 @@ fn count_claims(place: Place) {
     }
     let first = wrapped(clipped(cell - grid.radius));
     let last = wrapped(clipped(cell + grid.radius));
-    let count = offsets[last + 1] - offsets[first] + select(0u, on_grid, first > last);
+    let earlier = earlier_claims(cell);
+    let count = earlier + offsets[last + 1] - offsets[first] + select(0u, on_grid, first > last);
     counts[cell] = count;
     if count > grid.capacity {
-        let dropped = count - grid.capacity;
+        let dropped = count - max(earlier, grid.capacity);
         if atomicAdd(&lost[0], dropped) > ~dropped {
             atomicAdd(&lost[1], 1u);
         }

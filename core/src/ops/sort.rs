@@ -1,8 +1,8 @@
 //! Sorting each row, of any width.
 
-use super::MAX_ITEMS;
 use super::radix::{Pairs, Radix};
 use super::shader::{Shader, THREADS, fits_on_chip};
+use super::{MAX_ITEMS, Parts};
 use crate::{DType, Error, Policy, Region, Result, Schedule, Scratch};
 
 static SORT: &str = include_str!("sort.wgsl");
@@ -72,13 +72,13 @@ impl<'a> Sort<'a> {
         self.by_radix(schedule, because)
     }
 
-    fn shader(&self, entry: &'static str, sizes: [u32; 2]) -> Shader<'a> {
-        let rows = [self.rows as u32, self.columns() as u32, sizes[0], sizes[1]];
+    fn shader(&self, entry: &'static str, sizes: [u32; 3]) -> Shader<'a> {
+        let rows = [self.rows as u32, self.columns() as u32, sizes[0], sizes[1], sizes[2]];
         Shader::new(self.dtype, entry, &[SORT]).sizes("rows", rows).bind("input", self.input)
     }
 
     fn in_scratch(&self, entry: &'static str, width: u64, capacity: u64) -> Shader<'a> {
-        self.shader(entry, [width.ilog2(), 0])
+        self.shader(entry, [width.ilog2(), 0, 0])
             .set("CAPACITY", capacity as u32)
             .set("INDICES", self.indices)
             .bind(if self.indices { "indices" } else { "values" }, self.output)
@@ -96,38 +96,76 @@ impl<'a> Sort<'a> {
     }
 
     fn by_radix(self, schedule: &mut Schedule<'a>, because: &'static str) -> Result<()> {
-        schedule.describe("a radix sort moves the rows through global memory, a tile for each group");
-        let columns = self.columns();
+        let (dtype, columns) = (self.dtype, self.columns());
+        let part_len = Parts::most_len(schedule, self.input, columns, |len| {
+            (if self.indices { 4 } else { 8 }) * len + Radix::workspace(schedule, len, u32::MAX)
+        });
+        let in_parts = part_len < columns;
+        schedule.describe(Self::radix_method(in_parts));
         // A batch of half a binding can be bound wherever it starts.
-        let batch = BATCH.min(schedule.limits().binding_bytes / 2 / self.dtype.bytes());
-        let batch_rows = (batch / columns).clamp(1, self.rows);
-        let radix = Radix::new(schedule, batch_rows, columns, u32::MAX)?;
-        let all_keys = schedule.temporary(4 * batch_rows * columns);
+        let batch = BATCH.min(schedule.limits().binding_bytes / 2 / dtype.bytes());
+        let batch_rows = if in_parts { 1 } else { (batch / columns).clamp(1, self.rows) };
+        let radix = Radix::new(schedule, batch_rows, part_len, u32::MAX)?;
+        let all_keys = schedule.temporary(4 * batch_rows * part_len);
         let all_order = (!self.indices).then(|| schedule.temporary(all_keys.bytes()));
-        for first in (0..self.rows).step_by(batch_rows as usize) {
-            let rows = batch_rows.min(self.rows - first);
-            let len = rows * columns;
-            let part = |region: Region<'a>, bytes: u64| region.slice(first * columns * bytes, len * bytes);
-            let batch = Self {
-                rows,
-                input: part(self.input, self.dtype.bytes()),
-                output: part(self.output, self.output_bytes()),
-                ..self
-            };
-            let (keys, order) = (all_keys.slice(0, 4 * len), all_order.unwrap_or(batch.output));
-            for word in 0..self.dtype.bytes() as u32 / 4 {
-                let make_keys = batch.shader("make_keys", [0, word]).bind("order", order).bind("words", keys);
-                make_keys
-                    .in_place(Scratch::array("row", self.dtype, columns), because)
+
+        // Fills `output` from the rows of `batch`: from all their elements, or from those that the order lists.
+        let sort = |schedule: &mut Schedule<'a>, batch: Self, output: Region<'a>, listed: bool| {
+            let len = output.count(self.output_bytes());
+            let (keys, order) = (all_keys.slice(0, 4 * len), all_order.unwrap_or(output));
+            let shader = |entry, word| batch.shader(entry, [0, word, len as u32]).bind("order", order);
+            for word in 0..dtype.bytes() as u32 / 4 {
+                let ordered = listed || word > 0;
+                shader(if ordered { "make_ordered_keys" } else { "make_keys" }, word)
+                    .bind("words", keys)
+                    .in_place(Scratch::array("row", dtype, columns), because)
                     .launch_over(schedule, len, THREADS)?;
-                radix.sort(schedule, keys, (word > 0).then_some(order), Pairs { keys, values: order })?;
+                radix.sort(schedule, keys, ordered.then_some(order), Pairs { keys, values: order })?;
             }
-            if !self.indices {
-                let gather =
-                    batch.shader("gather_rows", [0, 0]).bind("order", order).bind("values", batch.output);
-                gather.launch_over(schedule, len, THREADS)?;
+            if self.indices {
+                return Ok(());
             }
+            shader("gather_rows", 0).bind("values", output).launch_over(schedule, len, THREADS)
+        };
+        for batch in self.batches(batch_rows) {
+            if !in_parts {
+                sort(schedule, batch, batch.output, false)?;
+                continue;
+            }
+            schedule.scope(|schedule| {
+                let parts = Parts::find(schedule, dtype, batch.input, None, part_len)?;
+                parts.starts().try_for_each(|first| {
+                    let output = batch.output_from(first, part_len);
+                    parts.take(schedule, first, Region::NONE, all_order.unwrap_or(output))?;
+                    sort(schedule, batch, output, true)
+                })
+            })?;
         }
         Ok(())
+    }
+
+    /// How a radix sort goes, for a plan.
+    pub fn radix_method(in_parts: bool) -> &'static str {
+        if in_parts {
+            "to bound the workspace, ranges of a row's values are picked out and radix sorted one after another"
+        } else {
+            "a radix sort moves the rows through global memory, a tile for each group"
+        }
+    }
+
+    /// The same sort, of up to `most_rows` rows at a time.
+    pub fn batches(self, most_rows: u64) -> impl Iterator<Item = Self> {
+        let (columns, bytes) = (self.columns(), self.dtype.bytes());
+        (0..self.rows).step_by(most_rows.max(1) as usize).map(move |first| Self {
+            rows: most_rows.min(self.rows - first),
+            input: self.input.slice(first * columns * bytes, most_rows * columns * bytes),
+            output: self.output_from(first * columns, most_rows * columns),
+            ..self
+        })
+    }
+
+    /// Up to `len` elements of the output, from element `first`.
+    pub fn output_from(&self, first: u64, len: u64) -> Region<'a> {
+        self.output.slice(first * self.output_bytes(), len * self.output_bytes())
     }
 }

@@ -7,6 +7,8 @@ struct Rows {
     width_bits: u32,
     // The word of the keys that the radix sort takes next.
     word: u32,
+    // The elements that it takes: those of all the rows, or a part of a single row.
+    len: u32,
 }
 
 override CAPACITY: u32 = 1u;
@@ -119,12 +121,15 @@ fn ordered_element(i: u32) -> T {
 @compute @workgroup_size(THREADS)
 fn make_keys(place: Place) {
     let i = item_of(place, 0u, 1u);
-    if i >= rows.count * rows.columns {
-        return;
-    }
-    if rows.word == 0u {
+    if i < rows.len {
         words[i] = key_word(sort_key(input[i]), 0u);
-    } else {
+    }
+}
+
+@compute @workgroup_size(THREADS)
+fn make_ordered_keys(place: Place) {
+    let i = item_of(place, 0u, 1u);
+    if i < rows.len {
         words[i] = key_word(sort_key(ordered_element(i)), rows.word);
     }
 }
@@ -132,7 +137,7 @@ fn make_keys(place: Place) {
 @compute @workgroup_size(THREADS)
 fn gather_rows(place: Place) {
     let i = item_of(place, 0u, 1u);
-    if i < rows.count * rows.columns {
+    if i < rows.len {
         values[i] = ordered_element(i);
     }
 }

@@ -160,10 +160,16 @@ fn sizes() -> Vec<Workload> {
         &[2, 1000, 5000, 12_288, 12_289, 29_000, 30_000, 38_000, 39_000, 56_000, 60_000, 123_457, 1_000_000];
     const BINS: &[usize] =
         &[16, 255, 256, 1000, 5000, 12_289, 29_000, 56_000, 60_000, 123_457, 250_000, 400_000, 1_000_000];
-    const COLUMNS: &[usize] =
-        &[512, 2048, 6000, 6200, 14_000, 28_000, 30_000, 32_768, 48_000, 60_000, 131_072];
+    // Both sides of where bins take a second slice of 48 KiB, and of 227 KiB.
+    const SLICINGS: &[usize] = &[88_000, 92_000, 440_000, 460_000];
+    const COLUMNS: &[usize] = &[
+        512, 2048, 6000, 6200, 14_000, 28_000, 30_000, 32_768, 48_000, 58_000, 59_000, 80_000, 116_000,
+        131_072,
+    ];
+    // Both sides of where a row is first cut into parts, and into more of them.
+    const LONG: &[usize] = &[1 << 24, 28_000_000, 29_000_000, 1 << 26, 110_000_000, 120_000_000];
     type Sweep = (&'static str, &'static [usize], fn(Scale, usize) -> Problem);
-    let sweeps: [Sweep; 19] = [
+    let sweeps: [Sweep; 22] = [
         ("sum", LENGTHS, |s, len| jobs::sum(s.of(len))),
         ("argmax", LENGTHS, |s, len| jobs::argmax(s.of(len))),
         ("dot", LENGTHS, |s, len| jobs::dot(s.of(len))),
@@ -184,6 +190,9 @@ fn sizes() -> Vec<Workload> {
         ("crowded-bins", &[2, 100, 5000], |s, crowded| jobs::crowded_histogram(s.len(26), 400_000, crowded)),
         ("cells", BINS, |s, cells| jobs::cells(s.len(22), cells)),
         ("slots", BINS, |s, cells| jobs::slots(s.len(20), cells)),
+        ("long-argsort", LONG, |s, len| jobs::argsort(1, s.of(len))),
+        ("long-cells", LONG, |s, len| jobs::cells(s.of(len), 4096)),
+        ("long-slots", &[13_000_000, 14_000_000, 1 << 26], |s, len| jobs::slots(s.of(len), s.len(20))),
         ("spmv", &[1, 3, 16, 17, 100, 1025], |s, len| {
             jobs::spmv(data::scattered(&vec![len as u32; s.rows(24, len)]))
         }),
@@ -200,9 +209,11 @@ fn sizes() -> Vec<Workload> {
         })
     };
     plain
-        .chain(BINS.iter().map(histogram))
+        .chain([BINS, SLICINGS].concat().iter().map(histogram))
         .chain(COLUMNS.iter().map(|&columns| sweep_at("sizes/sweep", columns)))
         .chain([2048, 6000, 14_000, 28_000].map(|columns| sweep_by("sizes/few-threads", columns, 64)))
+        .chain([58_000, 59_000].map(|columns| sweep_by("sizes/half-threads", columns, 512)))
+        .chain([58_000, 59_000].map(|columns| sweep_by("sizes/quarter-threads", columns, 256)))
         .chain([4, 12, 28, 96].map(|windows| seldom_used(windows * sweep::WINDOW)))
         .collect()
 }

@@ -1,7 +1,7 @@
 use onchip::ops::{CellGrid, CellList};
-use onchip::{Float, IndexType, Number};
+use onchip::{Device, Float, IndexType, Number};
 
-use super::{Case, INF, NAN, neighbour, of};
+use super::{Case, INF, NAN, is_in_parts, neighbour, of};
 use crate::compare::{assert_refused, assert_same};
 use crate::rig::{Outcome, Rig};
 
@@ -10,6 +10,7 @@ pub fn cases() -> Vec<Vec<Case>> {
         typed!(faces_and_outliers: f32 f64),
         typed!(grids_agree_with_the_oracle: f32 f64),
         typed!(cell_lists: u32 i32),
+        typed!(cell_lists_in_parts: u32),
     ]
 }
 
@@ -95,30 +96,36 @@ fn grids_agree_with_the_oracle<T: Float>(rig: &Rig) -> Outcome {
 
 fn cell_lists<I: IndexType + Number>(rig: &Rig) -> Outcome {
     let more = [(4096, 256), (40_000, 4096), (30_001, 1 << 20)];
-    for (items, count) in rig.sizes(&[(0, 5), (9, 0), (1, 1), (4097, 255), (5000, 300), (700, 70_000)], &more)
-    {
-        let spread =
-            rig.random(items, |rng| if rng.u8(..) < 9 { rng.u32(..) } else { rng.u32(..=count as u32) });
-        for cells in [spread, vec![count as u32 / 2; items]] {
-            let mut order: Vec<u32> = (0..items as u32).collect();
-            order.sort_by_key(|&item| cells[item as usize].min(count as u32));
-            let offsets: Vec<u32> = (0..=count as u32)
-                .map(|cell| order.partition_point(|&item| cells[item as usize] < cell) as u32)
-                .collect();
+    let sizes = rig.sizes(&[(0, 5), (9, 0), (1, 1), (4097, 255), (5000, 300), (700, 70_000)], &more);
+    sizes.into_iter().try_for_each(|size| check_list::<I>(rig, &rig.device, size))
+}
 
-            let input = rig.guarded(bytemuck::cast_slice::<u32, I>(&cells))?;
-            let (mut found_offsets, mut found_order) = (rig.poisoned(count + 1)?, rig.poisoned(items)?);
-            rig.assert_placed(&rig.device.cell_list(input.input(), count).plan()?);
-            rig.device
-                .cell_list(input.input(), count)
-                .run_into(found_offsets.output(), found_order.output())?;
-            assert_same(
-                &found_offsets.read()?,
-                &offsets,
-                &format!("offsets of {items} items in {count} cells"),
-            );
-            assert_same(&found_order.read()?, &order, &format!("order of {items} items in {count} cells"));
-        }
+/// Cells that take one, two and three passes, and the fewest items that can be cut.
+fn cell_lists_in_parts<I: IndexType + Number>(rig: &Rig) -> Outcome {
+    let device = rig.device.with_spill_limit(0);
+    for (items, count) in rig.sizes(&[(2, 3), (7001, 300)], &[(9, 0), (6656, 200), (20_003, 70_000)]) {
+        let outline = device.cell_list(&device.zeros::<I>(items)?, count).plan()?;
+        assert!(is_in_parts(&outline), "{outline}");
+        check_list::<I>(rig, &device, (items, count))?;
+    }
+    Ok(())
+}
+
+fn check_list<I: IndexType + Number>(rig: &Rig, device: &Device, (items, count): (usize, usize)) -> Outcome {
+    let spread = rig.random(items, |rng| if rng.u8(..) < 9 { rng.u32(..) } else { rng.u32(..=count as u32) });
+    for cells in [spread, vec![count as u32 / 2; items]] {
+        let mut order: Vec<u32> = (0..items as u32).collect();
+        order.sort_by_key(|&item| cells[item as usize].min(count as u32));
+        let offsets: Vec<u32> = (0..=count as u32)
+            .map(|cell| order.partition_point(|&item| cells[item as usize] < cell) as u32)
+            .collect();
+
+        let input = rig.guarded(bytemuck::cast_slice::<u32, I>(&cells))?;
+        let (mut found_offsets, mut found_order) = (rig.poisoned(count + 1)?, rig.poisoned(items)?);
+        rig.assert_placed(&device.cell_list(input.input(), count).plan()?);
+        device.cell_list(input.input(), count).run_into(found_offsets.output(), found_order.output())?;
+        assert_same(&found_offsets.read()?, &offsets, &format!("offsets of {items} items in {count} cells"));
+        assert_same(&found_order.read()?, &order, &format!("order of {items} items in {count} cells"));
     }
     Ok(())
 }

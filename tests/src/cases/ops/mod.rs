@@ -3,7 +3,7 @@
 //! Each is checked on the literal cases of its contract, and on seeded data against a plain loop or the
 //! oracle. The oracle is a device too, so the plain loops also judge it.
 
-use onchip::{DType, Number};
+use onchip::{DType, Number, Outline};
 
 use super::{Case, Scope};
 use crate::rig::{Outcome, Rig};
@@ -76,6 +76,11 @@ fn case<T: Number>(module: &str, function: &str, run: fn(&Rig) -> Outcome) -> Ca
 /// Marks cases with `mark`, such as [`Case::heavy`].
 fn marked(cases: Vec<Case>, mark: fn(Case) -> Case) -> Vec<Case> {
     cases.into_iter().map(mark).collect()
+}
+
+/// Whether a sort or a cell list goes in parts. The oracle, which launches nothing, has no need to.
+fn is_in_parts(outline: &Outline) -> bool {
+    outline.passes().is_empty() || outline.passes().iter().any(|pass| pass.kernel() == "take_part")
 }
 
 /// Numbers as the type `T`.

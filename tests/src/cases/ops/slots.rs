@@ -6,7 +6,7 @@ use crate::compare::{assert_refused, assert_same};
 use crate::rig::{Outcome, Rig};
 
 pub fn cases() -> Vec<Vec<Case>> {
-    vec![typed!(literal: i32), typed!(clipped_and_wrapped: u32)]
+    vec![typed!(literal: i32), typed!(clipped_and_wrapped: u32), typed!(in_batches: u32)]
 }
 
 const NONE: u32 = Slots::EMPTY;
@@ -46,7 +46,6 @@ fn literal<I: IndexType + Number>(rig: &Rig) -> Outcome {
 }
 
 fn clipped_and_wrapped<I: IndexType + Number>(rig: &Rig) -> Outcome {
-    // Items, cells, capacity and radius.
     let small = [
         (0, 3, 2, 1),
         (5, 0, 2, 1),
@@ -57,9 +56,22 @@ fn clipped_and_wrapped<I: IndexType + Number>(rig: &Rig) -> Outcome {
         (90, 9, 99, usize::MAX),
         (5000, 1300, 24, 3),
     ];
-    for (items, count, capacity, radius) in
-        rig.sizes(&small, &[(30_000, 5000, 64, 3), (9000, 40, 5000, 0), (2000, 600, 33, 40)])
-    {
+    check::<I>(rig, &rig.sizes(&small, &[(30_000, 5000, 64, 3), (9000, 40, 5000, 0), (2000, 600, 33, 40)]))
+}
+
+/// Some cells fill in the first batch, some in the second, and some never.
+fn in_batches<I: IndexType + Number>(rig: &Rig) -> Outcome {
+    let mut rig = Rig::new(&rig.device, rig.placing, rig.small, "batches");
+    rig.device = rig.device.with_spill_limit(0);
+    let outline = rig.device.slots(&rig.device.zeros::<I>(4201)?, 500, 21).plan()?;
+    let batches = outline.passes().iter().filter(|pass| pass.kernel() == "claim_slots").count();
+    assert!(outline.passes().is_empty() || batches == 2, "{outline}");
+    check::<I>(&rig, &[(4201, 500, 21, 1)])
+}
+
+/// Each shape is the items, the cells, the capacity and the radius.
+fn check<I: IndexType + Number>(rig: &Rig, shapes: &[(usize, usize, usize, usize)]) -> Outcome {
+    for &(items, count, capacity, radius) in shapes {
         let cells =
             rig.random(
                 items,

@@ -1,14 +1,16 @@
-use onchip::{Float, Number};
+use onchip::{Device, Float, Number};
 
-use super::{Case, INF, NAN, marked, noise, of};
+use super::{Case, INF, NAN, is_in_parts, marked, noise, of};
 use crate::compare::{assert_refused, assert_same};
-use crate::rig::{Outcome, Rig};
+use crate::rig::{Outcome, Placing, Rig};
 
 pub fn cases() -> Vec<Vec<Case>> {
     vec![
         typed!(special_values: f32 f64),
         typed!(rows_of_any_width: f32 f64 u32 i32),
+        typed!(rows_in_parts: f32 f64 i32),
         marked(typed!(wide_rows: f32), Case::heavy),
+        marked(typed!(past_the_workspace: f32 f64), Case::needs_gpu),
         marked(typed!(several_batches: f32), Case::needs_gpu),
     ]
 }
@@ -28,9 +30,18 @@ fn special_values<T: Float>(rig: &Rig) -> Outcome {
 }
 
 fn check<T: Number>(rig: &Rig, rows: usize, columns: usize) -> Outcome {
+    check_on::<T>(rig, &rig.device, (rows, columns), 1 + columns / 3)
+}
+
+/// Sorts rows that are drawn from `distinct` random values and some special ones.
+fn check_on<T: Number>(
+    rig: &Rig,
+    device: &Device,
+    (rows, columns): (usize, usize),
+    distinct: usize,
+) -> Outcome {
     // Many ties, which show an unstable sort, and the values that keys get wrong.
-    let values =
-        [noise::<T>(rig, 1 + columns / 3), of(&[NAN, -NAN, 0.0, -0.0, INF, -INF, 1e-42, -1e-42])].concat();
+    let values = [noise::<T>(rig, distinct), of(&[NAN, -NAN, 0.0, -0.0, INF, -INF, 1e-42, -1e-42])].concat();
     let x = rig.random(rows * columns, |rng| values[rng.usize(..values.len())]);
     let order = |row: &[T]| {
         let key = |&i: &u32| (row[i as usize].as_f64().is_nan(), row[i as usize]);
@@ -42,8 +53,8 @@ fn check<T: Number>(rig: &Rig, rows: usize, columns: usize) -> Outcome {
     let sorted: Vec<T> =
         indices.iter().enumerate().map(|(at, &i)| x[at - at % columns + i as usize]).collect();
     let (input, what) = (rig.guarded(&x)?, format!("{rows} x {columns}"));
-    assert_same(&computed!(rig, x.len(), rig.device.argsort(input.input()).rows(rows)), &indices, &what);
-    assert_same(&computed!(rig, x.len(), rig.device.sort(input.input()).rows(rows)), &sorted, &what);
+    assert_same(&computed!(rig, x.len(), device.argsort(input.input()).rows(rows)), &indices, &what);
+    assert_same(&computed!(rig, x.len(), device.sort(input.input()).rows(rows)), &sorted, &what);
     Ok(())
 }
 
@@ -53,6 +64,22 @@ fn rows_of_any_width<T: Number>(rig: &Rig) -> Outcome {
         &[(40, 48), (3, 1024), (2, 2048)],
     );
     shapes.into_iter().try_for_each(|(rows, columns)| check::<T>(rig, rows, columns))
+}
+
+/// With few distinct values, several cuts fall among equal elements.
+fn rows_in_parts<T: Number>(rig: &Rig) -> Outcome {
+    let (device, columns) = (rig.device.with_spill_limit(0), 7001);
+    for (rows, distinct) in rig.sizes(&[(1, 9000)], &[(1, 0), (2, 3)]) {
+        let outline = device.argsort(&device.zeros::<T>(rows * columns)?).rows(rows).plan()?;
+        // With any room on chip, CUDA merges rows this short. A copy of two rows may be enough to sort one.
+        assert!(rig.placing != Placing::Global || rows > 1 || is_in_parts(&outline), "{outline}");
+        check_on::<T>(rig, &device, (rows, columns), distinct)?;
+    }
+    Ok(())
+}
+
+fn past_the_workspace<T: Number>(rig: &Rig) -> Outcome {
+    check_on::<T>(rig, &rig.device.with_spill_limit(4 << 20), (1, 5_000_001), 1 << 20)
 }
 
 fn wide_rows<T: Number>(rig: &Rig) -> Outcome {
