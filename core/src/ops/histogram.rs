@@ -2,12 +2,14 @@
 
 use super::axis::{self, Axis};
 use super::segments::{self, Segments};
-use super::shader::{Shader, THREADS, bucket, full_grid, large_group, narrow};
+use super::shader::{Shader, THREADS, bucket, fits_on_chip, full_grid, large_group, narrow};
 use super::{CellList, Coefficient, Combination, Counters, Elementwise, MAX_ITEMS};
 use crate::{DType, Error, Number, Region, Result, Schedule, Scratch};
 
 static HISTOGRAM: &str = include_str!("histogram.wgsl");
 static SLICED: &str = include_str!("histogram_sliced.wgsl");
+static CARRIES: &str = include_str!("histogram_carries.wgsl");
+static CROWDED: &str = include_str!("histogram_crowded.wgsl");
 static GLOBAL: &str = include_str!("histogram_global.wgsl");
 static WEIGHTS: &str = include_str!("histogram_weights.wgsl");
 
@@ -15,6 +17,8 @@ static WEIGHTS: &str = include_str!("histogram_weights.wgsl");
 const MOST_SLICES: u64 = 3;
 /// The samples that a thread reads at once.
 const ITEMS: u64 = 8;
+/// The bins that a group counts on chip, beside global atomics for the rest.
+const CROWDED_SLOTS: u64 = 1024;
 /// The most weighted samples that are sorted at once, unless the bins are more. It bounds the workspace.
 const BATCH: u64 = 1 << 23;
 
@@ -59,7 +63,7 @@ impl<'a> Bins<'a> {
     }
 
     fn shader(&self, entry: &'static str, counting: &'static str, samples: Region<'a>) -> Shader<'a> {
-        Shader::new(self.axis.dtype, entry, &[axis::WGSL, HISTOGRAM, counting])
+        Shader::new(self.axis.dtype, entry, &[axis::WGSL, HISTOGRAM, CARRIES, counting])
             .bind("bin_axis", self.axis.uniform(0, false))
             .bind("edges", self.edges)
             .bind("samples", samples)
@@ -114,7 +118,13 @@ impl<'a> Histogram<'a> {
             }
             Err(because) => {
                 schedule.describe("threads count with atomics in global memory");
-                let shader = self.bins.shader("histogram", GLOBAL, self.samples);
+                let shader = if fits_on_chip(schedule, &[8 * CROWDED_SLOTS]) {
+                    self.bins
+                        .shader("histogram", CROWDED, self.samples)
+                        .set("CARRY_SLOTS", CROWDED_SLOTS as u32)
+                } else {
+                    self.bins.shader("histogram", GLOBAL, self.samples)
+                };
                 let counts = Scratch::array("counts", DType::U32, self.bins.count);
                 let readers = samples.div_ceil(ITEMS * THREADS).min(4 * full_grid(schedule, THREADS, 0));
                 (shader.in_place(counts, because), [1, bins], readers)

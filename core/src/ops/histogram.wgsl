@@ -1,4 +1,4 @@
-// Counts samples into a slice of the bins. One of two more files defines `add` and the entry point.
+// Counts samples into a slice of the bins. Another file defines `add` and the entry point.
 
 const NO_BIN = 0xffffffffu;
 

@@ -3,35 +3,17 @@
 override WORDS: u32;
 // The width of a counter.
 override BITS: u32;
-override CARRY_SLOTS: u32;
 override PER_WORD = 32u / BITS;
 override FULL = 0xffffffffu >> (32u - BITS);
 
-struct Carry {
-    // One more than the bin that has claimed the slot.
-    owner: atomic<u32>,
-    total: atomic<u32>,
-}
-
 var<workgroup> counters: array<atomic<u32>, WORDS>;
-var<workgroup> carries: array<Carry, CARRY_SLOTS>;
 
 fn counter(word: u32, bin: u32) -> u32 {
     return (word >> (bin % PER_WORD * BITS)) & FULL;
 }
 
-// A crowded bin wraps often, and would queue at its word of the result. Wrapping first, it gets a slot.
-fn settle(slice: Slice, bin: u32, amount: u32) {
-    let claim = atomicCompareExchangeWeak(&carries[bin % CARRY_SLOTS].owner, 0u, bin + 1u);
-    if claim.exchanged || claim.old_value == bin + 1u {
-        atomicAdd(&carries[bin % CARRY_SLOTS].total, amount);
-    } else {
-        atomicAdd(&counts[slice.first + bin], amount);
-    }
-}
-
 // Whoever makes a narrow counter wrap sees it in the old word, and settles for what that counter lost,
-// and for the carry that those above it gained.
+// and for the carry that those above it gained. A crowded bin wraps first, and so gets a carry slot.
 fn add(slice: Slice, bin: u32, amount: u32) {
     let old = atomicAdd(&counters[bin / PER_WORD], (amount & FULL) << (bin % PER_WORD * BITS));
     let lost = (counter(old, bin) + amount) & ~FULL;
@@ -58,10 +40,5 @@ fn histogram(place: Place) {
             atomicAdd(&counts[first + bin], count);
         }
     }
-    for (var slot = place.thread; slot < CARRY_SLOTS; slot += GROUP) {
-        let owner = atomicLoad(&carries[slot].owner);
-        if owner > 0u {
-            atomicAdd(&counts[first + owner - 1u], atomicLoad(&carries[slot].total));
-        }
-    }
+    flush_carries(place, slice);
 }
