@@ -13,7 +13,7 @@ use super::place::{Kind, Place};
 use super::types::{Shape, is_runtime_sized};
 use crate::native::Dialect;
 use crate::wgsl::Access;
-use crate::{Placement, Space};
+use crate::{Placement, Scratch, Space};
 
 const ID: Shape = Shape::vector(3, Scalar::U32);
 
@@ -80,7 +80,7 @@ impl Writer<'_> {
                 global.place.qualifier = self.dialect.qualifier(array.space()).into();
                 let ty = self.pointed_to(&mut global.place, &name, variable.ty);
                 let block = if array.space() == Space::OnChip { "onchip_shared" } else { "onchip_slice" };
-                global.point(&ty, &name, &offset(&Code::atom(block), array.offset()));
+                global.point(&ty, &name, &offset(&Code::atom(block), self.plan.packed_offset(array)));
                 self.divide(&mut global, &ty, array, names);
             }
             _ => {
@@ -103,14 +103,13 @@ impl Writer<'_> {
 
     /// Gives a spilled array of elements `ty` its head on chip, if it has one.
     fn divide(&self, global: &mut Global, ty: &str, array: &Placement, names: &mut Names) {
-        let (Kind::Elements(len), bytes @ 1..) = (global.place.kind.clone(), array.head_bytes()) else {
-            return;
-        };
+        let bytes @ 1.. = array.head_bytes() else { return };
         let head = names.claim(&format!("{}_head", global.place.code));
         global.place.qualifier = self.dialect.qualifier(Space::OnChip).into();
         global.point(ty, &head, &offset(&Code::atom("onchip_shared"), self.plan.on_chip_bytes() - bytes));
-        let head_len = Code::uint((bytes / array.scratch().element().bytes()) as u32);
-        global.place.kind = Kind::Divided { head: Code::atom(head), head_len, len };
+        let [head_len, tail_len] = [bytes, array.bytes() - bytes]
+            .map(|bytes| Code::uint((bytes / array.scratch().element().bytes()) as u32));
+        global.place.kind = Kind::Divided { head: Code::atom(head), head_len, tail_len };
     }
 
     /// The type that the pointer `name` to a variable points to. For an array that is its element.
@@ -255,12 +254,9 @@ impl Writer<'_> {
                 "unsigned char* onchip_slice = onchip_spill + (size_t)blockIdx.x",
                 "__global uchar* onchip_slice = onchip_spill + onchip_spill_offset + get_group_id(0)",
             );
-            lines.push(Line::Text(format!("{start} * {}u;", plan.slice_stride())));
-            zeroing.push(zero_vectors(
-                "onchip_slice",
-                Space::Global,
-                plan.global_bytes_per_group().div_ceil(16),
-            ));
+            let bytes = plan.packed_slice_bytes();
+            lines.push(Line::Text(format!("{start} * {}u;", bytes.next_multiple_of(Scratch::MAX_ALIGN))));
+            zeroing.push(zero_vectors("onchip_slice", Space::Global, bytes.div_ceil(16)));
         }
         if self.kernel.needs_zeroed_scratch() {
             lines.append(&mut zeroing);

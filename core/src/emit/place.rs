@@ -34,8 +34,8 @@ pub(super) enum Kind {
     Header { elements: Code, len: Code },
     /// It is an lvalue for a vector of this size, and this index picks the component.
     Component(usize, Code),
-    /// It points to an array of `len` numbers, but the first `head_len` of them are at `head`.
-    Divided { head: Code, head_len: Code, len: Code },
+    /// It points to the last `tail_len` numbers of an array, whose first `head_len` are at `head`.
+    Divided { head: Code, head_len: Code, tail_len: Code },
     /// It is an lvalue for an element of such an array, unless that is `in_head`, where `head` is.
     Either { in_head: Code, head: Code },
 }
@@ -106,10 +106,12 @@ impl Body<'_, '_> {
                 ..vector
             });
         }
-        if let Kind::Divided { head, head_len, len } = &place.kind {
-            let index = self.save_index("index", &clamp(&index, len));
+        if let Kind::Divided { head, head_len, tail_len } = &place.kind {
+            // The test bounds an index into the head, so only the tail clamps.
+            let index = self.save_index("index", &index);
             let kind = Kind::Either { in_head: index.binary("<", head_len), head: head.index(&index) };
-            return Value::Pointer(Place { code: place.code.index(&index), kind, ..place });
+            let code = place.code.index(&clamp(&index.binary("-", head_len), tail_len));
+            return Value::Pointer(Place { code, kind, ..place });
         }
         let fields = ty.handle().map_or(0, |ty| self.w.fields(ty).len() as i64);
         let (code, kind) = match (&place.kind, ty.inner_with(&self.w.module.types)) {

@@ -65,7 +65,8 @@ impl Placement {
 
     /// The bytes at the start of a spilled array that are kept on chip all the same, and 0 for any other array.
     ///
-    /// At most one array has such a head. It ends the group's on-chip block.
+    /// At most one array has such a head. It ends the group's on-chip block. Offsets and slices still leave room
+    /// for the whole array, so code that ignores the head is correct.
     pub fn head_bytes(&self) -> u64 {
         self.head_bytes
     }
@@ -137,6 +138,18 @@ impl Plan {
     /// The spill memory that a grid of `groups` groups needs.
     pub fn spill_bytes(&self, groups: u64) -> u64 {
         groups.min(self.waves.groups.into()) * self.waves.slice_stride
+    }
+
+    /// The bytes of a slice without the room for a head. Code that uses the head closes that gap, which is faster.
+    pub(crate) fn packed_slice_bytes(&self) -> u64 {
+        self.global_bytes_per_group - self.arrays.iter().map(Placement::head_bytes).sum::<u64>()
+    }
+
+    /// Where `array`, or the rest of it after its head, starts once that gap is closed.
+    pub(crate) fn packed_offset(&self, array: &Placement) -> u64 {
+        let before =
+            self.arrays.iter().filter(|other| other.space == array.space && other.offset < array.offset);
+        array.offset - before.map(Placement::head_bytes).sum::<u64>()
     }
 
     /// Lists a buffer that a built-in could have staged, and uses in place. It takes no spill memory.

@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use smallvec::SmallVec;
 
-use super::waves::Waves;
+use super::waves::{Waves, slices_in_l2};
 use super::{Placement, Plan, Reason, Scratch, Space};
 use crate::wgsl::Kernel;
 use crate::{Error, Limits, Result};
@@ -93,6 +93,8 @@ impl Planner {
     }
 
     /// Bounds the spill memory of all groups in flight (256 MiB by default). One group always runs.
+    ///
+    /// Sorts and cell lists work in parts to stay within that and one copy of their input, and slots in batches.
     pub fn with_spill_limit(self, bytes: u64) -> Self {
         Self { spill_limit: bytes, ..self }
     }
@@ -122,12 +124,12 @@ impl Planner {
         self.on_chip_limit.min(self.limits.on_chip_bytes)
     }
 
-    /// Places the `var<workgroup>` variables of a WGSL kernel.
+    /// Places the `var<workgroup>` variables of a WGSL kernel. One may get a [head](Placement::head_bytes).
     ///
     /// # Errors
     /// As [`Planner::plan`].
     pub fn plan_kernel(&self, kernel: &Kernel) -> Result<Plan> {
-        self.with_threads(kernel.threads().iter().product()).plan(kernel.scratch())
+        self.with_threads(kernel.threads().iter().product()).arrange(kernel.scratch(), true)
     }
 
     /// Places the arrays.
@@ -137,6 +139,11 @@ impl Planner {
     /// threads, or more spilled scratch, than a group may have; and [`Error::Invalid`] for a repeated name, a
     /// bad alignment or a size that overflows.
     pub fn plan(&self, arrays: &[Scratch]) -> Result<Plan> {
+        self.arrange(arrays, false)
+    }
+
+    /// Only code that is translated from WGSL can reach `heads`.
+    fn arrange(&self, arrays: &[Scratch], heads: bool) -> Result<Plan> {
         Error::check_limit("plan", "scratch arrays", arrays.len() as u64, Self::MAX_ARRAYS as u64)?;
         Error::check_limit("plan", "static on-chip bytes", self.static_bytes, self.limits.on_chip_bytes)?;
         Error::check_limit(
@@ -155,13 +162,13 @@ impl Planner {
         }
 
         let mut on_chip = layout.assign_offsets(Space::OnChip)?;
-        if let Some((i, bytes)) =
-            order.iter().find_map(|&i| Some((i, self.head_bytes(&layout.placements[i], on_chip)?)))
-        {
-            layout.placements[i].head_bytes = bytes;
+        let global = layout.assign_offsets(Space::Global)?;
+        let head_of = |&i: &usize| Some((i, self.head_bytes(&layout.placements[i], on_chip, global)?));
+        let mut head_bytes = 0;
+        if heads && let Some((i, bytes)) = order.iter().find_map(head_of) {
+            (layout.placements[i].head_bytes, head_bytes) = (bytes, bytes);
             on_chip = on_chip.with_head(bytes);
         }
-        let global = layout.assign_offsets(Space::Global)?;
         let resident_groups = self.limits.resident_groups(self.threads, self.footprint(on_chip));
         let much_used =
             layout.placements.iter().any(|array| array.space == Space::Global && !array.scratch.seldom_used);
@@ -172,7 +179,7 @@ impl Planner {
             static_bytes: self.static_bytes,
             global_bytes_per_group: global.end,
             resident_groups,
-            waves: Waves::choose(self, global.end, much_used, resident_groups)?,
+            waves: Waves::choose(self, global.end, head_bytes, much_used, resident_groups)?,
         })
     }
 
@@ -217,8 +224,8 @@ impl Planner {
     /// How much of an array that did not fit is worth keeping in the room that the `on_chip` arrays leave.
     ///
     /// Without a head, one element too many would give up the whole chip. With one, each access tests its index,
-    /// and a multiprocessor holds one group.
-    fn head_bytes(&self, array: &Placement, on_chip: Extent) -> Option<u64> {
+    /// and a multiprocessor holds one group, which is too few to hide the latency of slices that miss L2.
+    fn head_bytes(&self, array: &Placement, on_chip: Extent, global: Extent) -> Option<u64> {
         let (limits, available) = (&self.limits, self.on_chip_limit());
         let taken = self.footprint(on_chip.with_head(0));
         let bytes = available.saturating_sub(taken) / HEAD_ALIGN * HEAD_ALIGN;
@@ -227,7 +234,8 @@ impl Planner {
         let repays = limits.on_chip_bytes > limits.on_chip_default_bytes
             && self.threads >= 2 * limits.busy_threads()
             && bytes >= available / 4 * 3
-            && bytes >= array.bytes / 2;
+            && (array.bytes / 3 * 2..array.bytes).contains(&bytes)
+            && slices_in_l2(limits, global.end - bytes) >= limits.multiprocessors.into();
         (did_not_fit && array.scratch.divisible && !array.scratch.seldom_used && repays).then_some(bytes)
     }
 

@@ -102,21 +102,27 @@ global: 131072 bytes per group; waves of up to 264 groups, so that their slices 
 
 #[test]
 fn an_array_a_little_too_large_keeps_its_head_on_chip() {
-    let head = |planner: Planner, threads: u32, len: u32, also: &str| {
+    let kernel = |threads: u32, len: u32, also: &str| {
         let source = format!(
             "var<workgroup> a: array<f32, {len}>; var<workgroup> b: array<f32, {len}>;
              @compute @workgroup_size({threads}) fn main() {{ a[0] = a[1] + b[2]; {also} }}"
         );
-        let plan = planner.plan_kernel(&Kernel::wgsl(source).build().unwrap()).unwrap();
+        Kernel::wgsl(source).build().unwrap()
+    };
+    let head = |planner: Planner, threads, len, also| {
+        let plan = planner.plan_kernel(&kernel(threads, len, also)).unwrap();
         assert!(plan.on_chip_bytes() <= planner.on_chip_limit());
         plan.arrays().iter().map(Placement::head_bytes).collect::<Vec<_>>()
     };
     let h100 = Planner::new(Limits::H100);
+    let with_large_l2 = Planner::new(Limits { l2_bytes: 1 << 30, ..Limits::H100 });
     assert_eq!(head(h100, 1024, 60_000, ""), [227 << 10, 0]);
-    assert_eq!(head(Planner::new(Limits::T4), 256, 20_000, ""), [64 << 10, 0]);
+    assert_eq!(head(with_large_l2, 1024, 80_000, ""), [227 << 10, 0]);
+    assert_eq!(head(Planner::new(Limits::T4), 256, 17_000, ""), [64 << 10, 0]);
     for (why, heads) in [
         ("another array has the chip", head(h100, 1024, 30_000, "")),
-        ("under half would fit", head(h100, 1024, 120_000, "")),
+        ("under two thirds would fit", head(with_large_l2, 1024, 90_000, "")),
+        ("the rest would miss L2", head(h100, 1024, 70_000, "")),
         ("too few threads", head(h100, 256, 60_000, "")),
         ("copied whole", head(h100, 1024, 60_000, "b = a;")),
         ("the policy", head(h100.with_policy(Policy::Global), 1024, 60_000, "")),
@@ -124,6 +130,15 @@ fn an_array_a_little_too_large_keeps_its_head_on_chip() {
     ] {
         assert_eq!(heads, [0, 0], "{why}");
     }
+
+    let kernel = kernel(1024, 60_000, "");
+    assert_eq!(
+        h100.plan_kernel(&kernel).unwrap().groups_per_wave(),
+        132,
+        "the rest of each slice fits in L2"
+    );
+    let for_native_code = h100.with_threads(1024).plan(kernel.scratch()).unwrap();
+    assert_eq!(for_native_code.on_chip_bytes(), 0);
 }
 
 fn any_arrays() -> impl Strategy<Value = Vec<Scratch>> {

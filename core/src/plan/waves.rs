@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Planner, Scratch};
-use crate::{Error, Result};
+use crate::{Error, Limits, Result};
 
 /// The most global memory that the scratch of one group may take.
 const MAX_SLICE_BYTES: u64 = 1 << 30;
@@ -26,11 +26,18 @@ pub(super) enum Bound {
     OneSlice,
 }
 
+/// How many slices of `bytes` stay in L2. A quarter of it is left to the kernel's inputs and outputs.
+pub(super) fn slices_in_l2(limits: &Limits, bytes: u64) -> u64 {
+    limits.l2_bytes / 4 * 3 / Scratch::MAX_ALIGN / bytes.div_ceil(Scratch::MAX_ALIGN).max(1)
+}
+
 impl Waves {
-    /// Unless the slices are `much_used`, keeping them in L2 is not worth running fewer groups.
+    /// Unless the slices are `much_used`, keeping them in L2 is not worth running fewer groups. Of their
+    /// `slice_bytes`, `head_bytes` are on chip instead.
     pub fn choose(
         planner: &Planner,
         slice_bytes: u64,
+        head_bytes: u64,
         much_used: bool,
         resident_groups: u32,
     ) -> Result<Self> {
@@ -54,8 +61,7 @@ impl Waves {
             |groups: u64, round: u64| if groups >= round { groups - groups % round } else { groups };
 
         let by_memory = planner.spill_limit.min(limits.binding_bytes) / slice_stride;
-        // A quarter of L2 is left to the kernel's inputs and outputs.
-        let by_l2 = limits.l2_bytes / 4 * 3 / slice_stride;
+        let by_l2 = slices_in_l2(limits, slice_bytes - head_bytes);
         // Slices that stay in L2 are worth running fewer groups, so long as each multiprocessor stays busy.
         let busy = multiprocessors
             * u64::from(limits.busy_threads().div_ceil(planner.threads.max(1)).min(resident_groups).max(1));

@@ -163,8 +163,8 @@ fn sizes() -> Vec<Workload> {
     // Both sides of where bins take a second slice of 48 KiB, and of 227 KiB.
     const SLICINGS: &[usize] = &[88_000, 92_000, 440_000, 460_000];
     const COLUMNS: &[usize] = &[
-        512, 2048, 6000, 6200, 14_000, 28_000, 30_000, 32_768, 48_000, 58_000, 59_000, 80_000, 116_000,
-        131_072,
+        512, 2048, 6000, 6200, 14_000, 28_000, 30_000, 32_768, 48_000, 58_000, 59_000, 66_000, 67_000,
+        80_000, 131_072,
     ];
     // Both sides of where a row is first cut into parts, and into more of them.
     const LONG: &[usize] = &[1 << 24, 28_000_000, 29_000_000, 1 << 26, 110_000_000, 120_000_000];
@@ -212,7 +212,7 @@ fn sizes() -> Vec<Workload> {
         .chain([BINS, SLICINGS].concat().iter().map(histogram))
         .chain(COLUMNS.iter().map(|&columns| sweep_at("sizes/sweep", columns)))
         .chain([2048, 6000, 14_000, 28_000].map(|columns| sweep_by("sizes/few-threads", columns, 64)))
-        .chain([58_000, 59_000].map(|columns| sweep_by("sizes/half-threads", columns, 512)))
+        .chain([58_000, 59_000, 66_000, 67_000].map(|columns| sweep_by("sizes/half-threads", columns, 512)))
         .chain([58_000, 59_000].map(|columns| sweep_by("sizes/quarter-threads", columns, 256)))
         .chain([4, 12, 28, 96].map(|windows| seldom_used(windows * sweep::WINDOW)))
         .collect()

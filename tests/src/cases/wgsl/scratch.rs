@@ -88,17 +88,17 @@ fn heads<T: Number>(rig: &Rig) -> Outcome {
     const LEN: usize = 1500;
     let enable = if T::DTYPE == DType::F64 { "enable wgpu_f64;" } else { "" };
     let source = format!("{enable} alias T = {};{}", T::DTYPE, include_str!("kernels/head.wgsl"));
-    let kernel = Kernel::wgsl(source).build()?;
+    let kernel = Kernel::wgsl(source).pin("before", Space::Global).pin("after", Space::Global).build()?;
     let result = |(group, i): (usize, usize)| {
         let row = |i: usize| 2.0 * (group + i) as f64;
         T::of_f64(3.0 * row(i) + row(LEN - 1 - i) + row(1) + 2.0 * row(LEN - 1))
     };
     let expected: Vec<T> = (0..5 * LEN).map(|at| result((at / LEN, at % LEN))).collect();
-    for head_len in [800, 1492] {
+    for head_len in [1100, 1492] {
         let head_bytes = head_len * T::DTYPE.bytes();
         let device = rig.device.with_on_chip_limit(16 + head_bytes).with_spill_limit(24 << 10);
         let plan = device.planner().plan_kernel(&kernel)?;
-        assert_eq!(plan.arrays()[0].head_bytes(), head_bytes, "{plan}");
+        assert_eq!(plan.arrays()[1].head_bytes(), head_bytes, "{plan}");
         let mut output = rig.poisoned(expected.len())?;
         device.launch(&kernel, 5).output("output", output.output()).run()?;
         assert_same(&output.read()?, &expected, &format!("a head of {head_len}"));

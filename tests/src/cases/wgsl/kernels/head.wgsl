@@ -5,7 +5,10 @@ const LEN = 1500u;
 
 @group(0) @binding(0) var<storage, read_write> output: array<T>;
 
+// The arrays on either side of the row are spilled.
+var<workgroup> before: array<u32, 3>;
 var<workgroup> row: array<T, LEN>;
+var<workgroup> after: array<u32, 3>;
 var<workgroup> base: u32;
 
 fn mirrored(i: u32) -> T {
@@ -15,7 +18,9 @@ fn mirrored(i: u32) -> T {
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     if thread == 0u {
-        base = group.x;
+        before[2] += group.x + 1u;
+        after[2] += before[2];
+        base = after[2] - 1u;
     }
     workgroupBarrier();
     var i = thread;
