@@ -76,7 +76,7 @@ impl Device {
 
     /// A handle whose groups in flight take at most `bytes` of spill memory (256 MiB by default).
     ///
-    /// Sorts and cell lists work in parts to stay within that and one copy of their input, and slots in batches.
+    /// Sorts, cell lists and slots also size their workspace by it, and work in parts if it is too low.
     #[must_use]
     pub fn with_spill_limit(&self, bytes: u64) -> Self {
         self.with_planner(self.planner().with_spill_limit(bytes))

@@ -50,6 +50,19 @@ fn a_sort_needs_the_limit_and_one_copy_of_its_input() {
 }
 
 #[test]
+fn a_lower_limit_makes_batches_of_fewer_rows() {
+    let (limit, input) = (16 << 20, words(1 << 24));
+    for (portable, indices) in [(false, false), (false, true), (true, false), (true, true)] {
+        let mut settings = Settings { portable, ..Settings::new(Limits::H100) };
+        settings.planner = settings.planner.with_spill_limit(limit);
+        for rows in [1, 4, 128, 2048] {
+            let sort = Sort { dtype: DType::F32, input, rows, indices, output: input };
+            assert_within(settings, sort, limit + input.bytes());
+        }
+    }
+}
+
+#[test]
 fn a_cell_list_needs_the_limit_and_one_copy_of_its_input() {
     for (settings, len) in configurations() {
         for cell_count in [100, 4096, 1 << 20, 1 << 29] {

@@ -38,13 +38,21 @@ fn destination<'a>(elements: Option<Region<'a>>, output: Region<'a>) -> Pairs<'a
     elements.map_or(Pairs::without_indices(output), |elements| Pairs { elements, indices: output })
 }
 
+/// The rows to sort at once, if each needs `workspace` bytes.
+fn batch_rows(operation: Sort<'_>, schedule: &Schedule<'_>, workspace: u64) -> u64 {
+    let rows = tuning::sort_batch(operation.rows, operation.columns(), operation.dtype.bytes());
+    rows.min(Parts::most_rows(schedule, operation.input, workspace))
+}
+
 fn by_merges<'a>(operation: Sort<'a>, schedule: &mut Schedule<'a>, runs: SortRuns) -> Result<()> {
     schedule.describe("groups sort runs of each row in scratch, which are then merged in pairs");
     let (Sort { dtype, indices, .. }, columns) = (operation, operation.columns());
-    let rows = tuning::sort_batch(operation.rows, columns, dtype.bytes());
+    let element_bytes = if indices { 2 * dtype.bytes() + 4 } else { dtype.bytes() };
+    let row_splits = 2 * columns.div_ceil(MERGE_TILE) + (1 << runs.merges);
+    let rows = batch_rows(operation, schedule, element_bytes * columns + 4 * row_splits);
     let elements = indices.then(|| schedule.temporary(rows * columns * dtype.bytes()));
     let spare = Pairs::temporary(schedule, dtype, rows * columns, indices);
-    let splits = schedule.temporary(4 * rows * (2 * columns.div_ceil(MERGE_TILE) + (1 << runs.merges)));
+    let splits = schedule.temporary(4 * rows * row_splits);
     operation.batches(rows).try_for_each(|Sort { input, output, .. }| {
         Rows { dtype, columns, input }.merge_sort(
             schedule,
@@ -57,13 +65,14 @@ fn by_merges<'a>(operation: Sort<'a>, schedule: &mut Schedule<'a>, runs: SortRun
 
 fn by_radix<'a>(operation: Sort<'a>, schedule: &mut Schedule<'a>, because: &'static str) -> Result<()> {
     let (Sort { dtype, indices, .. }, columns) = (operation, operation.columns());
-    let len = Parts::most_len(schedule, operation.input, columns, |len| {
+    let workspace = |len| {
         u64::from(indices) * len * dtype.bytes()
             + Radix::workspace(schedule.limits(), dtype, len, None, indices)
-    });
+    };
+    let len = Parts::most_len(schedule, operation.input, columns, workspace);
+    let rows = batch_rows(operation, schedule, workspace(columns));
     let in_parts = len < columns;
     schedule.describe(Sort::radix_method(in_parts));
-    let rows = if in_parts { 1 } else { tuning::sort_batch(operation.rows, columns, dtype.bytes()) };
     let elements = indices.then(|| schedule.temporary(rows * len * dtype.bytes()));
     let mut radix = Radix::new(schedule, dtype, (rows * len, len), None, indices);
     radix.in_place = Some((columns, because));

@@ -28,17 +28,25 @@ pub struct Parts<'a> {
 }
 
 impl<'a> Parts<'a> {
+    /// The workspace that a sort may have: one copy of its `input` and the spill limit.
+    fn allowance(schedule: &Schedule<'_>, input: Region<'_>) -> u64 {
+        // An eighth of the limit is left for the scans, and for the rounding of each allocation.
+        input.bytes().saturating_add(schedule.planner().spill_limit / 8 * 7)
+    }
+
+    /// How many whole rows of `input` may be sorted at once, if each needs `workspace` bytes.
+    pub fn most_rows(schedule: &Schedule<'_>, input: Region<'_>, workspace: u64) -> u64 {
+        (Self::allowance(schedule, input) / workspace.max(1)).max(1)
+    }
+
     /// How many of a row's `columns` to sort at once, if `len` of them need `workspace(len)` bytes.
-    ///
-    /// A sort may have one copy of its `input` and the spill limit.
     pub fn most_len(
         schedule: &Schedule<'_>,
         input: Region<'_>,
         columns: u64,
         workspace: impl Fn(u64) -> u64,
     ) -> u64 {
-        // An eighth of the limit is left for the scans, and for the rounding of each allocation.
-        let allowed = input.bytes().saturating_add(schedule.planner().spill_limit / 8 * 7);
+        let allowed = Self::allowance(schedule, input);
         let cutting = |parts: u64| 16 * (parts - 1) * columns.div_ceil(TILE);
         let fits = |&parts: &u64| workspace(columns.div_ceil(parts)) + cutting(parts) <= allowed;
         columns.div_ceil((1..MOST_PARTS).find(fits).unwrap_or(MOST_PARTS))

@@ -9,8 +9,8 @@ static SLOTS: &str = include_str!("slots.wgsl");
 
 /// An item of a batch needs under this much workspace.
 const ITEM_BYTES: u64 = 20;
-/// However low the spill limit is, a batch has this many items.
-const LEAST_BATCH: u64 = 1 << 12;
+/// However low the spill limit is, a batch has a fifth of the items, or this many.
+const AMPLE_BATCH: u64 = 1 << 22;
 
 /// What a slot holds if no item took it.
 pub const EMPTY_SLOT: u32 = u32::MAX;
@@ -64,13 +64,17 @@ impl<'a> Slots<'a> {
 
     /// Appends the portable body.
     pub fn portable(self, schedule: &mut Schedule<'a>) -> Result<()> {
-        schedule
-            .describe("items are sorted by cell; each finds its slots by counting the lower items in reach");
+        // Each batch visits every cell, so it has at least as many items.
+        let least = self.items().div_ceil(5).min(AMPLE_BATCH).max(self.cell_count).max(1);
+        let batches = self.items().div_ceil((schedule.planner().spill_limit / ITEM_BYTES).max(least)).max(1);
+        schedule.describe(if batches > 1 {
+            "to bound the workspace, batches of the items are sorted by cell and take their slots in turn"
+        } else {
+            "items are sorted by cell; each finds its slots by counting the lower items in reach"
+        });
         schedule.add(Fill::new(bytemuck::bytes_of(&EMPTY_SLOT), self.slots))?;
         schedule.zero(self.lost);
-        // Each batch visits every cell, so it has at least as many items.
-        let most = (schedule.planner().spill_limit / ITEM_BYTES).max(self.cell_count).max(LEAST_BATCH);
-        let batch = self.items().div_ceil(self.items().div_ceil(most).max(1)).max(1);
+        let batch = self.items().div_ceil(batches).max(1);
         let mut starts = (0..self.items().max(1)).step_by(batch as usize);
         starts.try_for_each(|first| schedule.scope(|schedule| self.claim(schedule, first, batch)))
     }

@@ -97,14 +97,15 @@ impl<'a> Sort<'a> {
 
     fn by_radix(self, schedule: &mut Schedule<'a>, because: &'static str) -> Result<()> {
         let (dtype, columns) = (self.dtype, self.columns());
-        let part_len = Parts::most_len(schedule, self.input, columns, |len| {
-            (if self.indices { 4 } else { 8 }) * len + Radix::workspace(schedule, len, u32::MAX)
-        });
+        let workspace =
+            |len| (if self.indices { 4 } else { 8 }) * len + Radix::workspace(schedule, len, u32::MAX);
+        let part_len = Parts::most_len(schedule, self.input, columns, workspace);
+        let most_rows = Parts::most_rows(schedule, self.input, workspace(columns)).min(self.rows);
         let in_parts = part_len < columns;
         schedule.describe(Self::radix_method(in_parts));
         // A batch of half a binding can be bound wherever it starts.
         let batch = BATCH.min(schedule.limits().binding_bytes / 2 / dtype.bytes());
-        let batch_rows = if in_parts { 1 } else { (batch / columns).clamp(1, self.rows) };
+        let batch_rows = (batch / columns).clamp(1, most_rows);
         let radix = Radix::new(schedule, batch_rows, part_len, u32::MAX)?;
         let all_keys = schedule.temporary(4 * batch_rows * part_len);
         let all_order = (!self.indices).then(|| schedule.temporary(all_keys.bytes()));

@@ -66,7 +66,7 @@ impl Placement {
     /// The bytes at the start of a spilled array that are kept on chip all the same, and 0 for any other array.
     ///
     /// At most one array has such a head. It ends the group's on-chip block. Offsets and slices still leave room
-    /// for the whole array, so code that ignores the head is correct.
+    /// for the whole array, so code that ignores the head is correct. The source that onchip emits closes that gap.
     pub fn head_bytes(&self) -> u64 {
         self.head_bytes
     }

@@ -94,7 +94,7 @@ impl Planner {
 
     /// Bounds the spill memory of all groups in flight (256 MiB by default). One group always runs.
     ///
-    /// Sorts and cell lists work in parts to stay within that and one copy of their input, and slots in batches.
+    /// Sorts, cell lists and slots also size their workspace by it, and work in parts if it is too low.
     pub fn with_spill_limit(self, bytes: u64) -> Self {
         Self { spill_limit: bytes, ..self }
     }

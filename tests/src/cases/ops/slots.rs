@@ -65,7 +65,7 @@ fn in_batches<I: IndexType + Number>(rig: &Rig) -> Outcome {
     rig.device = rig.device.with_spill_limit(0);
     let outline = rig.device.slots(&rig.device.zeros::<I>(4201)?, 500, 21).plan()?;
     let batches = outline.passes().iter().filter(|pass| pass.kernel() == "claim_slots").count();
-    assert!(outline.passes().is_empty() || batches == 2, "{outline}");
+    assert!(outline.passes().is_empty() || batches == 5, "{outline}");
     check::<I>(&rig, &[(4201, 500, 21, 1)])
 }
 
