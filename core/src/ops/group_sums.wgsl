@@ -10,7 +10,8 @@ struct Sums {
     total: u32,
 }
 
-// The sums of `own` over the threads before this one, and over all. A barrier must come between two calls.
+// The sums of `own` over the threads before this one, and over all. Two calls need no barrier between them:
+// until the first one here, a thread writes only the word that it alone read last.
 fn sum_over_threads(thread: u32, own: u32) -> Sums {
     sums[thread + thread / BLOCK] = own;
     workgroupBarrier();

@@ -114,7 +114,6 @@ fn narrow_cuts(place: Place) {
         if lower <= rank_of(cut) && rank_of(cut) < lower + count {
             cuts[cut] = Cut(known[cut].key | (Key(place.thread << digit.shift) & digit.mask), lower);
         }
-        workgroupBarrier();
     }
     for (var i = place.thread; i < CUTS * DIGITS; i += THREADS) {
         atomicStore(&digits[i], 0u);
@@ -210,7 +209,6 @@ fn take_part(place: Place) {
     let ties = countOneBits(masks >> vec2(16u));
     let earlier = sum_over_threads(place.thread, ties.x + (ties.y << 16u)).before;
     var chosen = before_bound(end, masks.y, earlier >> 16u) & ~before_bound(start, masks.x, earlier & 0xffffu);
-    workgroupBarrier();
     let places = sum_over_threads(place.thread, countOneBits(chosen));
     for (var i = places.before; chosen != 0u; i++) {
         staged[i] = tile * TILE + place.thread * ITEMS + firstTrailingBit(chosen);
