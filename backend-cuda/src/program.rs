@@ -9,7 +9,6 @@ use onchip_core::backend::{Argument, Launch};
 use onchip_core::emit::{self, Signature};
 use onchip_core::native::declared_arrays;
 use onchip_core::{Error, Result};
-use smallvec::SmallVec;
 
 use crate::compiler::Image;
 use crate::memory::Memory;
@@ -19,6 +18,8 @@ use crate::queue::Queue;
 const GRID_LIMITS: [(&str, u64); 3] =
     [("groups along x", i32::MAX as u64), ("groups along y", 65_535), ("groups along z", 65_535)];
 const THREADS_ALONG_Z: u64 = 64;
+/// The parameters that say where a wave and its spill memory are.
+const MOST_WAVE_PARAMETERS: usize = 5;
 
 /// One kernel parameter, where the driver can copy it from.
 enum Parameter<'a> {
@@ -46,8 +47,6 @@ impl<'a> From<emit::Parameter<'a, Memory>> for Parameter<'a> {
         }
     }
 }
-
-type Parameters<'a> = SmallVec<[Parameter<'a>; 24]>;
 
 /// How a program takes its arguments.
 #[derive(Debug)]
@@ -111,8 +110,8 @@ impl Program {
         Error::check_limit("launch", "threads per group of this kernel", threads, self.most_threads)?;
         match &self.interface {
             Interface::Wgsl(signature) => launch.waves().try_for_each(|wave| {
-                let parameters: Parameters =
-                    signature.parameters(launch, wave).map(Parameter::from).collect();
+                let mut parameters = Vec::with_capacity(2 * launch.arguments.len() + MOST_WAVE_PARAMETERS);
+                signature.parameters(launch, wave).for_each(|parameter| parameters.push(parameter.into()));
                 // SAFETY: the emitter made the kernel for these parameters, and checks its indices.
                 unsafe { self.enqueue(launch, signature.geometry(launch, wave), &parameters) }
             }),
@@ -145,7 +144,7 @@ impl Program {
         (grid, threads): ([u32; 3], [u32; 3]),
         parameters: &[Parameter<'_>],
     ) -> Result<()> {
-        let mut pointers: SmallVec<[*mut c_void; 24]> =
+        let mut pointers: Vec<*mut c_void> =
             parameters.iter().map(|parameter| parameter.bytes().as_ptr().cast_mut().cast()).collect();
         let on_chip_bytes = launch.plan.on_chip_bytes() as u32;
         // SAFETY: the driver only reads the parameters, and does so before it returns.
@@ -171,14 +170,17 @@ fn check_geometry(launch: &Launch<'_, Memory>) -> Result<()> {
 }
 
 /// The parameters of a native kernel's first wave.
-fn native_parameters<'a>(launch: &'a Launch<'_, Memory>) -> Parameters<'a> {
+fn native_parameters<'a>(launch: &'a Launch<'_, Memory>) -> Vec<Parameter<'a>> {
     let own = launch.arguments.iter().map(|argument| match argument {
         Argument::Memory(span) => Parameter::Long(Memory::address_of(*span)),
         Argument::Value(bytes) => Parameter::Bytes(bytes),
     });
     // The schedule keeps a slice under 4 GiB.
     let offsets = declared_arrays(launch.plan).map(|array| Parameter::Word(array.offset() as u32));
-    let mut parameters: Parameters = own.chain(offsets).collect();
+    let mut parameters =
+        Vec::with_capacity(launch.arguments.len() + launch.plan.arrays().len() + MOST_WAVE_PARAMETERS);
+    parameters.extend(own);
+    parameters.extend(offsets);
     if let Some(spill) = launch.spill {
         parameters.extend([
             Parameter::Long(Memory::address_of(spill)),

@@ -4,6 +4,7 @@ use std::any::TypeId;
 use std::fmt::{self, Debug, Display};
 
 use bytemuck::Pod;
+use smallvec::SmallVec;
 
 /// A scalar type, as a value.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -47,12 +48,12 @@ impl DType {
     }
 
     /// Appends the bytes of `value`, rounded to this type.
-    pub(crate) fn append(self, value: f64, bytes: &mut impl Extend<u8>) {
+    pub(crate) fn append(self, value: f64, bytes: &mut SmallVec<[u8; 64]>) {
         match self {
-            Self::F32 => bytes.extend((value as f32).to_ne_bytes()),
-            Self::F64 => bytes.extend(value.to_ne_bytes()),
-            Self::U32 => bytes.extend((value as u32).to_ne_bytes()),
-            Self::I32 => bytes.extend((value as i32).to_ne_bytes()),
+            Self::F32 => bytes.extend_from_slice(&(value as f32).to_ne_bytes()),
+            Self::F64 => bytes.extend_from_slice(&value.to_ne_bytes()),
+            Self::U32 => bytes.extend_from_slice(&(value as u32).to_ne_bytes()),
+            Self::I32 => bytes.extend_from_slice(&(value as i32).to_ne_bytes()),
         }
     }
 

@@ -1,7 +1,8 @@
 //! Launches the CUDA C++ of a built-in.
 
-use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::LazyLock;
+use std::{fmt, ptr};
 
 use onchip_core::native::NativeKernel;
 use onchip_core::{Arg, DType, ElementType, Error, Memo, Policy, Region, Result, Schedule, Scratch};
@@ -14,35 +15,53 @@ const COMMON: &str = include_str!("common.cuh");
 pub(super) const PTX: &str = include_str!("ptx.cuh");
 pub(super) const TEAMS: &str = include_str!("teams.cuh");
 
+/// A string that is known by its address, which is cheaper to hash and compare than its text.
+///
+/// Equal text at two addresses costs a second entry in [`KERNELS`], but no second compilation.
+#[derive(Debug, Clone, Copy, Eq)]
+struct Literal(&'static str);
+
+impl PartialEq for Literal {
+    fn eq(&self, other: &Self) -> bool {
+        ptr::eq(self.0, other.0)
+    }
+}
+
+impl Hash for Literal {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.as_ptr().hash(state);
+    }
+}
+
 /// The value of a macro.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 enum Value {
     Number(u64),
-    Name(&'static str),
+    Name(Literal),
 }
 
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Number(number) => number.fmt(f),
-            Self::Name(name) => name.fmt(f),
+            Self::Name(name) => name.0.fmt(f),
         }
     }
 }
 
-type Macros = SmallVec<[(&'static str, Value); 10]>;
+type Macros = Vec<(Literal, Value)>;
 
 /// Kernels by entry point and macros, so that a warm call neither builds nor hashes any source.
-static KERNELS: LazyLock<Memo<(&'static str, Macros), NativeKernel>> = LazyLock::new(|| Memo::new(512));
+static KERNELS: LazyLock<Memo<(Literal, Macros), NativeKernel>> = LazyLock::new(|| Memo::new(512));
 
-/// One launch of a built-in's kernel.
+/// One launch of a built-in's kernel. Every method moves it, so its lists are on the heap.
 #[must_use]
 pub(super) struct Kernel<'a> {
     entry: &'static str,
     files: &'static [&'static str],
     macros: Macros,
     threads: u64,
-    scratch: SmallVec<[Scratch; 2]>,
+    scratch: Vec<Scratch>,
     in_place: Vec<(Scratch, &'static str)>,
     args: Vec<Arg<'a>>,
 }
@@ -57,19 +76,19 @@ impl<'a> Kernel<'a> {
             DType::I32 => "int",
             _ => "unsigned",
         };
-        let (macros, scratch, args) = (Macros::new(), SmallVec::new(), Vec::with_capacity(12));
+        let (macros, scratch, args) = (Vec::with_capacity(12), Vec::new(), Vec::with_capacity(12));
         let kernel = Self { entry, files, macros, threads, scratch, in_place: Vec::new(), args };
         kernel.define_name("T", element).define("THREADS", threads)
     }
 
     /// Defines a macro. Each value compiles a kernel, so it must not follow a length.
     pub fn define(mut self, name: &'static str, value: impl Into<u64>) -> Self {
-        self.macros.push((name, Value::Number(value.into())));
+        self.macros.push((Literal(name), Value::Number(value.into())));
         self
     }
 
     pub fn define_name(mut self, name: &'static str, value: &'static str) -> Self {
-        self.macros.push((name, Value::Name(value)));
+        self.macros.push((Literal(name), Value::Name(Literal(value))));
         self
     }
 
@@ -102,8 +121,13 @@ impl<'a> Kernel<'a> {
 
     /// Passes a struct that is made of these values, with no padding.
     pub fn members<const N: usize>(self, members: [Arg<'_>; N]) -> Self {
-        let bytes = |member| if let Arg::Value(bytes) = member { bytes } else { SmallVec::new() };
-        self.arg(Arg::Value(members.into_iter().flat_map(bytes).collect()))
+        let mut all = SmallVec::new();
+        for member in &members {
+            if let Arg::Value(bytes) = member {
+                all.extend_from_slice(bytes);
+            }
+        }
+        self.arg(Arg::Value(all))
     }
 
     pub fn arg(mut self, arg: Arg<'a>) -> Self {
@@ -144,11 +168,11 @@ impl<'a> Kernel<'a> {
         for (buffer, because) in self.in_place {
             plan.note_in_place(buffer, because)?;
         }
-        let kernel = KERNELS.get_or_make((self.entry, self.macros.clone()), || {
+        let kernel = KERNELS.get_or_make((Literal(self.entry), self.macros.clone()), || {
             let kernel = NativeKernel::cuda([&[COMMON], self.files].concat().join("\n"), self.entry);
             let kernel =
                 kernel.named(format!("onchip/{}.cu", self.entry)).define(self.entry.to_uppercase(), 1);
-            Ok(self.macros.iter().fold(kernel, |kernel, &(name, value)| kernel.define(name, value)))
+            Ok(self.macros.iter().fold(kernel, |kernel, &(name, value)| kernel.define(name.0, value)))
         })?;
         // SAFETY: the caller vouches for the launch.
         unsafe { schedule.launch_native(kernel, plan, [groups as u32, 1, 1], [threads, 1, 1], self.args) }

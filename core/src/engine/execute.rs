@@ -20,9 +20,10 @@ type Temporaries = SmallVec<[Option<Allocation>; 4]>;
 impl<B: Backend> Engine<B> {
     /// Compiles and allocates all that the schedule needs, then enqueues its steps.
     pub fn execute(&self, mut schedule: Schedule<'_>) -> Result<()> {
-        let programs =
-            schedule.dispatches().map(|dispatch| dispatch.with_source(|source| self.program(source)));
-        let programs = programs.collect::<Result<SmallVec<[_; 4]>>>()?;
+        let mut programs = SmallVec::<[_; 4]>::new();
+        for dispatch in schedule.dispatches() {
+            programs.push(dispatch.with_source(|source| self.program(source))?);
+        }
         if schedule.uses_tickets && self.tickets.get().is_none() {
             let tickets = self.alloc(Schedule::TICKET_BYTES)?;
             self.backend.zero(self.span(tickets.region())?)?;
@@ -32,7 +33,8 @@ impl<B: Backend> Engine<B> {
 
         let mut temporaries = Temporaries::new();
         let result = self.reserve(&schedule, &mut temporaries).and_then(|()| {
-            Call { engine: self, temporaries: &temporaries, spill }.run(schedule.steps, &programs)
+            Call { engine: self, temporaries: &temporaries, spill }
+                .run(std::mem::take(&mut schedule.steps), &programs)
         });
         let flushed = self.backend.flush();
         self.pool.give_back(temporaries.into_iter().flatten());
@@ -93,11 +95,13 @@ impl<'c, B: Backend> Call<'c, B> {
     }
 
     fn launch(&self, dispatch: &Dispatch<'_>, program: &B::Program) -> Result<()> {
-        let arguments = dispatch.args.iter().map(|arg| match arg {
-            Arg::Memory(region) => self.span(*region).map(Argument::Memory),
-            Arg::Value(bytes) => Ok(Argument::Value(bytes)),
-        });
-        let arguments = arguments.collect::<Result<SmallVec<[_; 12]>>>()?;
+        let mut arguments = Vec::with_capacity(dispatch.args.len());
+        for arg in &dispatch.args {
+            arguments.push(match arg {
+                Arg::Memory(region) => Argument::Memory(self.span(*region)?),
+                Arg::Value(bytes) => Argument::Value(bytes),
+            });
+        }
         let spill =
             self.spill.filter(|_| dispatch.plan.spills()).map(|spill| self.span(spill)).transpose()?;
         let Dispatch { grid, threads, ref plan, .. } = *dispatch;

@@ -3,58 +3,21 @@
 mod execute;
 mod pool;
 mod stats;
+mod variant;
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use smallvec::SmallVec;
 pub use stats::Stats;
+use variant::Variant;
 
 use crate::backend::{Source, Span};
 use crate::memory::{LiveBytes, Origin, wrong_device};
 use crate::native::NativeKernel;
-use crate::{Allocation, Backend, Error, Memo, Plan, Planner, Region, Result, Scratch, Space};
+use crate::{Allocation, Backend, Error, Memo, Plan, Planner, Region, Result, Scratch};
 
 const CACHED_PROGRAMS: usize = 512;
-
-/// All that a compiled variant depends on.
-#[derive(PartialEq, Eq, Hash)]
-struct Variant {
-    kernel: u64,
-    /// A hash of a native kernel's scratch declarations, less their lengths, or of a WGSL kernel's heads.
-    declarations: u64,
-    /// Which arrays are on chip, then which bindings are values.
-    flags: SmallVec<[bool; 16]>,
-}
-
-impl Variant {
-    fn of(source: Source<'_>) -> Self {
-        let on_chip = |plan: &Plan| -> SmallVec<[bool; 16]> {
-            plan.arrays().iter().map(|array| array.space() == Space::OnChip).collect()
-        };
-        let mut hasher = DefaultHasher::new();
-        match source {
-            Source::Wgsl { kernel, plan, by_value } => {
-                let mut flags = on_chip(plan);
-                flags.extend_from_slice(by_value);
-                let heads = plan.arrays().iter().map(|array| array.head_bytes()).enumerate();
-                heads.filter(|&(_, bytes)| bytes > 0).for_each(|head| head.hash(&mut hasher));
-                Self { kernel: kernel.id(), declarations: hasher.finish(), flags }
-            }
-            Source::Native { kernel, plan } => {
-                plan.spills().hash(&mut hasher);
-                for scratch in plan.arrays().iter().map(|array| array.scratch()) {
-                    (scratch.name(), scratch.element(), scratch.align()).hash(&mut hasher);
-                    scratch.dimensions().count().hash(&mut hasher);
-                    scratch.dimensions().skip(1).for_each(|len| len.hash(&mut hasher));
-                }
-                Self { kernel: kernel.id(), declarations: hasher.finish(), flags: on_chip(plan) }
-            }
-        }
-    }
-}
 
 /// A backend, with its program cache, its pool of temporaries and its counters.
 pub struct Engine<B: Backend> {

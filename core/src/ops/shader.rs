@@ -3,6 +3,7 @@
 //! WGSL has neither generics nor includes. A kernel is therefore the prelude for its element type,
 //! which defines `T`, followed by the files that the operation names.
 
+use std::mem;
 use std::sync::LazyLock;
 
 use smallvec::SmallVec;
@@ -77,18 +78,19 @@ impl<'a> Shader<'a> {
         self.launch(schedule, items.div_ceil(tile))
     }
 
-    pub fn launch(self, schedule: &mut Schedule<'a>, groups: u64) -> Result<()> {
+    pub fn launch(mut self, schedule: &mut Schedule<'a>, groups: u64) -> Result<()> {
         if groups == 0 {
             return Ok(());
         }
         let kernel = self.kernel()?;
         let mut plan = schedule.planner().plan_kernel(&kernel)?;
         self.in_place.into_iter().try_for_each(|(buffer, because)| plan.note_in_place(buffer, because))?;
-        let given =
-            |name: &str| self.args.iter().find(|(given, _)| *given == name).map(|(_, arg)| arg.clone());
-        let args =
-            kernel.bindings().iter().map(|binding| given(binding.name()).unwrap_or(Region::NONE.into()));
-        let args = args.collect();
+        let mut args = Vec::with_capacity(kernel.bindings().len());
+        for binding in kernel.bindings() {
+            let given = self.args.iter_mut().find(|(name, _)| *name == binding.name());
+            let none = Region::NONE.into();
+            args.push(if let Some((_, arg)) = given { mem::replace(arg, none) } else { none });
+        }
         let groups = narrow(schedule, groups)?;
         schedule.launch(kernel, plan, [groups, 1, 1], args)
     }

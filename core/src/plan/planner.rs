@@ -197,12 +197,13 @@ impl Planner {
         layout.placements[i].space = Space::OnChip;
         let wanted = layout.assign_offsets(Space::OnChip).map_or(u64::MAX, |extent| self.footprint(extent));
         if wanted <= available {
-            let [without, with] =
-                [before, wanted].map(|bytes| self.limits.resident_groups(self.threads, bytes) * self.threads);
-            let crowds = with < self.limits.busy_threads() && 2 * with <= without;
-            if forced.is_none() && crowds && layout.placements[i].scratch.seldom_used {
-                layout.placements[i].space = Space::Global;
-                return Ok(Reason::Occupancy { threads: with });
+            if forced.is_none() && layout.placements[i].scratch.seldom_used {
+                let resident = |bytes| self.limits.resident_groups(self.threads, bytes) * self.threads;
+                let (without, with) = (resident(before), resident(wanted));
+                if with < self.limits.busy_threads() && 2 * with <= without {
+                    layout.placements[i].space = Space::Global;
+                    return Ok(Reason::Occupancy { threads: with });
+                }
             }
             let default_bytes = self.limits.on_chip_default_bytes;
             let unforced =

@@ -1,0 +1,117 @@
+//! The key of a compiled program.
+
+use smallvec::SmallVec;
+
+use crate::backend::Source;
+use crate::{Scratch, Space};
+
+/// All that a compiled variant depends on.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Variant {
+    kernel: u64,
+    /// What the launch compiles into the kernel. Every list and name follows its length, so the bytes have one
+    /// reading.
+    choices: SmallVec<[u8; 96]>,
+}
+
+impl Variant {
+    pub fn of(source: Source<'_>) -> Self {
+        let (kernel, plan) = match source {
+            Source::Wgsl { kernel, plan, .. } => (kernel.id(), plan),
+            Source::Native { kernel, plan } => (kernel.id(), plan),
+        };
+        let mut variant = Self { kernel, choices: SmallVec::new() };
+        variant.flag(plan.spills());
+        variant.number(plan.arrays().len() as u64);
+        for array in plan.arrays() {
+            variant.flag(array.space() == Space::OnChip);
+            match source {
+                Source::Wgsl { .. } => variant.number(array.head_bytes()),
+                Source::Native { .. } => variant.declaration(array.scratch()),
+            }
+        }
+        if let Source::Wgsl { by_value, .. } = source {
+            variant.choices.extend_from_slice(bytemuck::cast_slice(by_value));
+        }
+        variant
+    }
+
+    /// Leaves out the array's length, which a native kernel learns at its launch.
+    fn declaration(&mut self, scratch: &Scratch) {
+        let element = scratch.element();
+        self.name(scratch.name());
+        self.name(element.name());
+        self.number(element.bytes());
+        self.number(element.align());
+        self.number(scratch.align());
+        self.number(scratch.dimensions().count() as u64);
+        scratch.dimensions().skip(1).for_each(|len| self.number(len));
+    }
+
+    fn name(&mut self, name: &str) {
+        self.number(name.len() as u64);
+        self.choices.extend_from_slice(name.as_bytes());
+    }
+
+    /// Seven bits to a byte, with the high bit set on all but the last. Most numbers here take one.
+    fn number(&mut self, mut number: u64) {
+        while number >= 0x80 {
+            self.choices.push(number as u8 | 0x80);
+            number >>= 7;
+        }
+        self.choices.push(number as u8);
+    }
+
+    fn flag(&mut self, flag: bool) {
+        self.choices.push(flag.into());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::native::NativeKernel;
+    use crate::{ElementType, Limits, Planner};
+
+    fn native(arrays: &[Scratch]) -> Variant {
+        let plan = Planner::new(Limits::H100).plan(arrays).unwrap();
+        Variant::of(Source::Native { kernel: &NativeKernel::cuda("", "main"), plan: &plan })
+    }
+
+    fn floats(name: &'static str, len: u64) -> Scratch {
+        Scratch::array(name, ElementType::F32, len)
+    }
+
+    #[test]
+    fn a_native_variant_ignores_lengths() {
+        assert!(native(&[floats("a", 1).by(3)]) == native(&[floats("a", 1000).by(3)]));
+    }
+
+    #[test]
+    fn every_other_part_of_a_declaration_makes_a_variant() {
+        let typed = |name, bytes, align| Scratch::array("a", ElementType::new(name, bytes, align), 1);
+        let variants = [
+            native(&[]),
+            native(&[floats("a", 1)]),
+            native(&[floats("b", 1)]),
+            native(&[floats("a", 1), floats("b", 1)]),
+            native(&[floats("b", 1), floats("a", 1)]),
+            native(&[floats("a", 1 << 20)]),
+            native(&[floats("a", 0).pinned(Space::Global)]),
+            native(&[floats("a", 1).aligned(128)]),
+            native(&[floats("a", 1).aligned(256)]),
+            native(&[floats("a", 1).by(1)]),
+            native(&[floats("a", 1).by(129)]),
+            native(&[floats("a", 1).by(257)]),
+            native(&[floats("a", 1).by(1).by(1)]),
+            native(&[Scratch::value("a", ElementType::F32)]),
+            native(&[Scratch::array("af", ElementType::new("32", 4, 4), 1)]),
+            native(&[typed("T", 4, 4)]),
+            native(&[typed("T", 8, 4)]),
+            native(&[typed("T", 8, 8)]),
+        ];
+        for (i, variant) in variants.iter().enumerate() {
+            assert_eq!(variants.iter().position(|other| other == variant), Some(i));
+        }
+    }
+}
