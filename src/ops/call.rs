@@ -1,8 +1,8 @@
 //! What the builders of all operations share.
 
 use bytemuck::Pod;
+use onchip_core::Region;
 use onchip_core::ops::Operation;
-use onchip_core::{Region, Schedule};
 
 use crate::{Buffer, Device, Outline, Result, Slice, SliceMut};
 
@@ -42,18 +42,16 @@ impl Call<'_> {
         operation.check(&self.device.schedule(self.name))
     }
 
-    fn schedule<'s>(&self, operation: impl Operation<'s>) -> Result<Schedule<'s>> {
+    pub fn run<'s>(&self, operation: impl Operation<'s>) -> Result<()> {
         let mut schedule = self.device.schedule(self.name);
         schedule.add(operation)?;
-        Ok(schedule)
-    }
-
-    pub fn run<'s>(&self, operation: impl Operation<'s>) -> Result<()> {
-        self.device.execute(self.schedule(operation)?)
+        self.device.execute(schedule)
     }
 
     pub fn plan<'s>(&self, operation: impl Operation<'s>) -> Result<Outline> {
-        Ok(self.schedule(operation)?.outline())
+        let mut schedule = self.device.schedule(self.name);
+        schedule.add(operation)?;
+        Ok(schedule.outline())
     }
 
     /// A new output: of zeros if the operation will read it or leave some of it alone.

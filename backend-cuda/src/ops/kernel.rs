@@ -54,9 +54,11 @@ type Macros = Vec<(Literal, Value)>;
 /// Kernels by entry point and macros, so that a warm call neither builds nor hashes any source.
 static KERNELS: LazyLock<Memo<(Literal, Macros), NativeKernel>> = LazyLock::new(|| Memo::new(512));
 
-/// One launch of a built-in's kernel. Every method moves it, so its lists are on the heap.
+/// One launch of a built-in's kernel. It is boxed because every method moves it.
 #[must_use]
-pub(super) struct Kernel<'a> {
+pub(super) struct Kernel<'a>(Box<Draft<'a>>);
+
+struct Draft<'a> {
     entry: &'static str,
     files: &'static [&'static str],
     macros: Macros,
@@ -77,40 +79,42 @@ impl<'a> Kernel<'a> {
             _ => "unsigned",
         };
         let (macros, scratch, args) = (Vec::with_capacity(12), Vec::new(), Vec::with_capacity(12));
-        let kernel = Self { entry, files, macros, threads, scratch, in_place: Vec::new(), args };
+        let kernel =
+            Self(Box::new(Draft { entry, files, macros, threads, scratch, in_place: Vec::new(), args }));
         kernel.define_name("T", element).define("THREADS", threads)
     }
 
     /// Defines a macro. Each value compiles a kernel, so it must not follow a length.
     pub fn define(mut self, name: &'static str, value: impl Into<u64>) -> Self {
-        self.macros.push((Literal(name), Value::Number(value.into())));
+        self.0.macros.push((Literal(name), Value::Number(value.into())));
         self
     }
 
     pub fn define_name(mut self, name: &'static str, value: &'static str) -> Self {
-        self.macros.push((Literal(name), Value::Name(Literal(value))));
+        self.0.macros.push((Literal(name), Value::Name(Literal(value))));
         self
     }
 
     /// Launches groups of fewer than `THREADS` threads.
-    pub fn with_threads(self, threads: u64) -> Self {
-        Self { threads, ..self }
+    pub fn with_threads(mut self, threads: u64) -> Self {
+        self.0.threads = threads;
+        self
     }
 
     pub fn scratch(mut self, array: Scratch) -> Self {
-        self.scratch.push(array);
+        self.0.scratch.push(array);
         self
     }
 
     /// Says in the plan that a buffer which could have been staged is used in place.
     pub fn in_place(mut self, buffer: Scratch, because: &'static str) -> Self {
-        self.in_place.push((buffer, because));
+        self.0.in_place.push((buffer, because));
         self
     }
 
     /// Passes pointers.
     pub fn regions<const N: usize>(mut self, regions: [Region<'a>; N]) -> Self {
-        self.args.extend(regions.map(Arg::from));
+        self.0.args.extend(regions.into_iter().map(Arg::Memory));
         self
     }
 
@@ -131,7 +135,7 @@ impl<'a> Kernel<'a> {
     }
 
     pub fn arg(mut self, arg: Arg<'a>) -> Self {
-        self.args.push(arg);
+        self.0.args.push(arg);
         self
     }
 
@@ -148,7 +152,7 @@ impl<'a> Kernel<'a> {
         let state = ElementType::new("State", state_bytes, state_bytes.min(8));
         let parts =
             if teams.groups > 1 { schedule.temporary(teams.grid() * state_bytes) } else { Region::NONE };
-        let partials = Scratch::array("partials", state, self.threads / WARP);
+        let partials = Scratch::array("partials", state, self.0.threads / WARP);
         let kernel = self.scratch(partials).value(teams).regions([parts, schedule.tickets()]);
         // SAFETY: the caller vouches for the rest. Teams of several groups are no more than the tickets.
         unsafe { kernel.launch(schedule, teams.grid()) }
@@ -156,26 +160,25 @@ impl<'a> Kernel<'a> {
 
     /// # Safety
     /// The arguments must be the kernel's, and must keep `groups` groups within their memory and scratch.
-    pub unsafe fn launch(mut self, schedule: &mut Schedule<'a>, groups: u64) -> Result<()> {
+    pub unsafe fn launch(self, schedule: &mut Schedule<'a>, groups: u64) -> Result<()> {
         Error::check_limit(schedule.operation(), "groups", groups, i32::MAX as u64)?;
-        let threads = self.threads as u32;
-        let planner = schedule.planner().with_threads(threads);
-        let mut plan = planner.plan(&self.scratch)?;
+        let Draft { entry, files, mut macros, threads, scratch, in_place, args } = *self.0;
+        let planner = schedule.planner().with_threads(threads as u32);
+        let mut plan = planner.plan(&scratch)?;
         if plan.spills() {
-            plan = planner.with_static_bytes(WAVE_BYTES).plan(&self.scratch)?;
+            plan = planner.with_static_bytes(WAVE_BYTES).plan(&scratch)?;
         }
-        self = self.define("SPILLS", plan.spills());
-        for (buffer, because) in self.in_place {
+        macros.push((Literal("SPILLS"), Value::Number(plan.spills().into())));
+        for (buffer, because) in in_place {
             plan.note_in_place(buffer, because)?;
         }
-        let kernel = KERNELS.get_or_make((Literal(self.entry), self.macros.clone()), || {
-            let kernel = NativeKernel::cuda([&[COMMON], self.files].concat().join("\n"), self.entry);
-            let kernel =
-                kernel.named(format!("onchip/{}.cu", self.entry)).define(self.entry.to_uppercase(), 1);
-            Ok(self.macros.iter().fold(kernel, |kernel, &(name, value)| kernel.define(name.0, value)))
+        let kernel = KERNELS.get_or_make((Literal(entry), macros.clone()), || {
+            let kernel = NativeKernel::cuda([&[COMMON], files].concat().join("\n"), entry);
+            let kernel = kernel.named(format!("onchip/{entry}.cu")).define(entry.to_uppercase(), 1);
+            Ok(macros.iter().fold(kernel, |kernel, &(name, value)| kernel.define(name.0, value)))
         })?;
         // SAFETY: the caller vouches for the launch.
-        unsafe { schedule.launch_native(kernel, plan, [groups as u32, 1, 1], [threads, 1, 1], self.args) }
+        unsafe { schedule.launch_native(kernel, plan, [groups as u32, 1, 1], [threads as u32, 1, 1], args) }
     }
 }
 

@@ -37,7 +37,7 @@ impl<B: Backend> Engine<B> {
                 .run(std::mem::take(&mut schedule.steps), &programs)
         });
         let flushed = self.backend.flush();
-        self.pool.give_back(temporaries.into_iter().flatten());
+        self.pool.give_back(temporaries.iter_mut().filter_map(Option::take));
         result.and(flushed)
     }
 

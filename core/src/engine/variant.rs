@@ -1,7 +1,5 @@
 //! The key of a compiled program.
 
-use smallvec::SmallVec;
-
 use crate::backend::Source;
 use crate::{Scratch, Space};
 
@@ -11,7 +9,7 @@ pub(super) struct Variant {
     kernel: u64,
     /// What the launch compiles into the kernel. Every list and name follows its length, so the bytes have one
     /// reading.
-    choices: SmallVec<[u8; 96]>,
+    choices: Vec<u8>,
 }
 
 impl Variant {
@@ -20,7 +18,7 @@ impl Variant {
             Source::Wgsl { kernel, plan, .. } => (kernel.id(), plan),
             Source::Native { kernel, plan } => (kernel.id(), plan),
         };
-        let mut variant = Self { kernel, choices: SmallVec::new() };
+        let mut variant = Self { kernel, choices: Vec::with_capacity(256) };
         variant.flag(plan.spills());
         variant.number(plan.arrays().len() as u64);
         for array in plan.arrays() {
@@ -53,13 +51,8 @@ impl Variant {
         self.choices.extend_from_slice(name.as_bytes());
     }
 
-    /// Seven bits to a byte, with the high bit set on all but the last. Most numbers here take one.
-    fn number(&mut self, mut number: u64) {
-        while number >= 0x80 {
-            self.choices.push(number as u8 | 0x80);
-            number >>= 7;
-        }
-        self.choices.push(number as u8);
+    fn number(&mut self, number: u64) {
+        self.choices.extend_from_slice(&number.to_ne_bytes());
     }
 
     fn flag(&mut self, flag: bool) {
@@ -99,10 +92,8 @@ mod tests {
             native(&[floats("a", 1 << 20)]),
             native(&[floats("a", 0).pinned(Space::Global)]),
             native(&[floats("a", 1).aligned(128)]),
-            native(&[floats("a", 1).aligned(256)]),
             native(&[floats("a", 1).by(1)]),
-            native(&[floats("a", 1).by(129)]),
-            native(&[floats("a", 1).by(257)]),
+            native(&[floats("a", 1).by(2)]),
             native(&[floats("a", 1).by(1).by(1)]),
             native(&[Scratch::value("a", ElementType::F32)]),
             native(&[Scratch::array("af", ElementType::new("32", 4, 4), 1)]),

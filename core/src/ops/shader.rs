@@ -33,9 +33,11 @@ type Key = (DType, &'static str, SmallVec<[usize; 5]>, SmallVec<[(&'static str, 
 
 static KERNELS: LazyLock<Memo<Key, Kernel>> = LazyLock::new(|| Memo::new(512));
 
-/// One launch of a built-in's kernel.
+/// One launch of a built-in's kernel. It is boxed because every method moves it.
 #[must_use]
-pub(super) struct Shader<'a> {
+pub(super) struct Shader<'a>(Box<Draft<'a>>);
+
+struct Draft<'a> {
     dtype: DType,
     entry: &'static str,
     files: SmallVec<[&'static str; 5]>,
@@ -47,18 +49,25 @@ pub(super) struct Shader<'a> {
 impl<'a> Shader<'a> {
     pub fn new(dtype: DType, entry: &'static str, files: &[&'static str]) -> Self {
         let (args, in_place) = (Vec::with_capacity(10), Vec::new());
-        Self { dtype, entry, files: files.into(), overrides: SmallVec::new(), args, in_place }
+        Self(Box::new(Draft {
+            dtype,
+            entry,
+            files: files.into(),
+            overrides: SmallVec::new(),
+            args,
+            in_place,
+        }))
     }
 
     /// Sets an override. Each value compiles a kernel, so sizes must be bucketed.
     pub fn set(mut self, name: &'static str, value: impl Into<u32>) -> Self {
-        self.overrides.push((name, value.into()));
+        self.0.overrides.push((name, value.into()));
         self
     }
 
     /// Gives a binding its argument. One that the kernel names only in a dead branch needs none.
     pub fn bind(mut self, name: &'static str, arg: impl Into<Arg<'a>>) -> Self {
-        self.args.push((name, arg.into()));
+        self.0.args.push((name, arg.into()));
         self
     }
 
@@ -69,7 +78,7 @@ impl<'a> Shader<'a> {
 
     /// Says in the plan that a buffer which could have been staged is used in place.
     pub fn in_place(mut self, buffer: Scratch, because: &'static str) -> Self {
-        self.in_place.push((buffer, because));
+        self.0.in_place.push((buffer, because));
         self
     }
 
@@ -82,19 +91,21 @@ impl<'a> Shader<'a> {
         if groups == 0 {
             return Ok(());
         }
-        let kernel = self.kernel()?;
+        let kernel = self.0.kernel()?;
         let mut plan = schedule.planner().plan_kernel(&kernel)?;
-        self.in_place.into_iter().try_for_each(|(buffer, because)| plan.note_in_place(buffer, because))?;
+        self.0.in_place.into_iter().try_for_each(|(buffer, because)| plan.note_in_place(buffer, because))?;
         let mut args = Vec::with_capacity(kernel.bindings().len());
         for binding in kernel.bindings() {
-            let given = self.args.iter_mut().find(|(name, _)| *name == binding.name());
+            let given = self.0.args.iter_mut().find(|(name, _)| *name == binding.name());
             let none = Region::NONE.into();
             args.push(if let Some((_, arg)) = given { mem::replace(arg, none) } else { none });
         }
         let groups = narrow(schedule, groups)?;
         schedule.launch(kernel, plan, [groups, 1, 1], args)
     }
+}
 
+impl Draft<'_> {
     fn kernel(&self) -> Result<Kernel> {
         let addresses = self.files.iter().map(|file| file.as_ptr() as usize).collect();
         KERNELS.get_or_make((self.dtype, self.entry, addresses, self.overrides.clone()), || {

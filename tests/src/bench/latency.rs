@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use onchip::ops::Table;
 use onchip::{Buffer, Device, Kernel};
 use onchip_tests::rig::Outcome;
 
@@ -40,14 +41,18 @@ fn launch_time(device: &Device, multiply: Multiply<'_>) -> Outcome<f64> {
     Ok(us)
 }
 
-/// The host's time to enqueue a built-in, a WGSL kernel and a CUDA C++ kernel.
+/// The host's time to enqueue a WGSL kernel, a CUDA C++ kernel and built-ins: a plain one, and one with many
+/// arguments in each language.
 fn launch(device: &Device) -> Outcome<Vec<Row>> {
     let kernel = Kernel::wgsl(include_str!("multiply.wgsl")).build()?;
+    let triple = Table::even(device, 0.0, 1.0, &[0.0, 3.0, 6.0, 9.0])?;
     let row = |id, multiply: Multiply<'_>| {
         Row::new(id, device.info(), launch_time(device, multiply).map_err(|error| error.to_string()))
     };
     let rows = vec![
-        row("launch/built-in", &|x, y, z| device.dot(x, y).run_into(z)),
+        row("launch/dot", &|x, y, z| device.dot(x, y).run_into(z)),
+        row("launch/interp", &|x, _, z| device.interp(&triple, x).run_into(z)),
+        row("launch/multiply", &|x, y, z| device.multiply(x, y).run_into(z)),
         row("launch/wgsl", &|x, y, z| {
             device.launch(&kernel, 1).input("x", x).input("y", y).output("z", z).run()
         }),
