@@ -6,12 +6,10 @@ use onchip_core::{Error, Result};
 use wgpu::Buffer;
 
 use crate::Program;
+use crate::command::{self, Command, Dispatch};
 use crate::queue::Queue;
 use crate::rewrite::Parameters;
 use crate::transfer::USAGES;
-
-/// Keeps a command buffer small, however many waves a launch has.
-const WAVES_PER_SUBMISSION: usize = 64;
 
 /// The bytes of a buffer that are bound for one argument.
 struct Window {
@@ -118,26 +116,21 @@ impl Program {
         let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &self.layout, entries: &entries };
         let bind_group = queue.guard(0, || Ok(queue.device.create_bind_group(&descriptor)))?;
 
-        // A write through the queue lands before the whole of the next submission, so it serves one wave.
-        let together = if uniform.is_some() { 1 } else { WAVES_PER_SUBMISSION };
-        let mut waves = launch.waves().peekable();
-        while waves.peek().is_some() {
-            let record = |encoder: &mut wgpu::CommandEncoder| {
-                let mut pass = encoder.begin_compute_pass(&Default::default());
-                pass.set_pipeline(&self.pipeline);
-                pass.set_bind_group(0, &bind_group, &[]);
-                // wgpu puts a barrier between dispatches that write one buffer.
-                for wave in waves.by_ref().take(together) {
-                    let (width, rows) = fold(wave, queue.limits.max_compute_workgroups_per_dimension);
-                    let bytes = parameters.for_wave(wave, width);
-                    match &uniform {
-                        Some(buffer) => queue.raw.write_buffer(buffer, 0, bytes),
-                        None => pass.set_immediates(0, bytes),
-                    }
-                    pass.dispatch_workgroups(width, rows, 1);
-                }
+        for wave in launch.waves() {
+            let groups = fold(wave, queue.limits.max_compute_workgroups_per_dimension);
+            let bytes = parameters.for_wave(wave, groups.0);
+            let dispatch = |immediates| {
+                let (pipeline, bind_group) = (self.pipeline.clone(), bind_group.clone());
+                Command::Dispatch(Dispatch { pipeline, bind_group, immediates, groups })
             };
-            if uniform.is_some() { queue.submit(0, record) } else { queue.hold(record) }?;
+            match &uniform {
+                None => queue.hold(dispatch(bytes.to_vec()))?,
+                // A write through the queue lands before the whole of the next submission, so it serves one wave.
+                Some(buffer) => queue.submit(0, |encoder| {
+                    queue.raw.write_buffer(buffer, 0, bytes);
+                    command::encode(&[dispatch(Vec::new())], encoder);
+                })?,
+            }
         }
         Ok(())
     }

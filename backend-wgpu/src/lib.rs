@@ -12,6 +12,7 @@
 
 mod adapters;
 mod backend;
+mod command;
 mod kernels;
 mod launch;
 mod probe;

@@ -7,14 +7,16 @@ use std::thread::{self, ThreadId};
 
 use onchip_core::{BackendKind, Error, Result};
 use parking_lot::Mutex;
-use wgpu::{CommandBuffer, CommandEncoder, ErrorFilter};
+use wgpu::{CommandEncoder, ErrorFilter};
+
+use crate::command::{self, Command};
 
 /// The host memory that unfinished submissions may hold. Past it, the next one waits for them.
 const BACKLOG_BYTES: u64 = 256 << 20;
-/// What a command buffer counts for beside its staged data, which allows 2,048 in flight.
+/// What a command counts for beside its staged data, which allows 2,048 in flight.
 const COMMANDS_BYTES: u64 = 128 << 10;
-/// The most command buffers that wait for one submission.
-const MOST_HELD: usize = 16;
+/// The most commands in one submission, however many waves a launch has.
+const MOST_HELD: usize = 64;
 
 pub(crate) fn driver(reason: impl Into<String>) -> Error {
     Error::driver(BackendKind::Wgpu, reason)
@@ -31,7 +33,7 @@ pub(crate) struct Queue {
     backlog: Arc<AtomicU64>,
     /// The device idles for some 20 µs between two submissions, so a call's commands wait here for one. Each
     /// thread has its own, so that a failure is told to the call that it loses.
-    held: Mutex<HashMap<ThreadId, Vec<CommandBuffer>>>,
+    held: Mutex<HashMap<ThreadId, Vec<Command>>>,
 }
 
 impl Queue {
@@ -79,12 +81,12 @@ impl Queue {
         }
     }
 
-    /// Keeps what `record` encodes for a later submission. It must write nothing through the queue.
-    pub fn hold(&self, record: impl FnOnce(&mut CommandEncoder)) -> Result<()> {
-        let commands = self.guard(0, || Ok(self.encode(record)))?;
+    /// Keeps a command for a later submission.
+    pub fn hold(&self, command: Command) -> Result<()> {
+        self.check_alive()?;
         let mut held = self.held.lock();
         let own = held.entry(thread::current().id()).or_default();
-        own.push(commands);
+        own.push(command);
         let full = own.len() >= MOST_HELD;
         drop(held);
         if full { self.flush() } else { Ok(()) }
@@ -93,30 +95,25 @@ impl Queue {
     /// Submits the commands that this thread holds.
     pub fn flush(&self) -> Result<()> {
         let own = self.held.lock().remove(&thread::current().id());
-        own.map_or(Ok(()), |commands| self.send(0, || commands))
+        own.map_or(Ok(()), |own| self.send(0, own.len(), |encoder| command::encode(&own, encoder)))
     }
 
     /// Submits what `record` encodes, after the `staged` bytes that it writes through the queue.
     pub fn submit(&self, staged: u64, record: impl FnOnce(&mut CommandEncoder)) -> Result<()> {
         // Such writes land before the whole of the next submission.
         self.flush()?;
-        self.send(staged, || vec![self.encode(record)])
+        self.send(staged, 1, record)
     }
 
-    fn encode(&self, record: impl FnOnce(&mut CommandEncoder)) -> CommandBuffer {
-        let mut encoder = self.device.create_command_encoder(&Default::default());
-        record(&mut encoder);
-        encoder.finish()
-    }
-
-    fn send(&self, staged: u64, commands: impl FnOnce() -> Vec<CommandBuffer>) -> Result<()> {
+    fn send(&self, staged: u64, commands: usize, record: impl FnOnce(&mut CommandEncoder)) -> Result<()> {
         if self.backlog.load(Ordering::Relaxed) > BACKLOG_BYTES {
             self.wait_for_submitted()?;
         }
         self.guard(staged, || {
-            let commands = commands();
-            let (backlog, bytes) = (self.backlog.clone(), staged + commands.len() as u64 * COMMANDS_BYTES);
-            self.raw.submit(commands);
+            let mut encoder = self.device.create_command_encoder(&Default::default());
+            record(&mut encoder);
+            let (backlog, bytes) = (self.backlog.clone(), staged + commands as u64 * COMMANDS_BYTES);
+            self.raw.submit([encoder.finish()]);
             backlog.fetch_add(bytes, Ordering::Relaxed);
             self.raw.on_submitted_work_done(move || _ = backlog.fetch_sub(bytes, Ordering::Relaxed));
             Ok(())

@@ -8,6 +8,7 @@ use onchip_core::{Error, Result};
 use parking_lot::Mutex;
 use wgpu::{Buffer, BufferUsages};
 
+use crate::command::Command;
 use crate::queue::{Queue, driver};
 
 /// Transfers go in pieces of this size, so that staging never doubles a large array.
@@ -60,14 +61,18 @@ impl Queue {
 
     pub fn copy(&self, from: Span<'_, Buffer>, to: Span<'_, Buffer>) -> Result<()> {
         check_words("copy", from).and(check_words("copy", to))?;
-        self.hold(|encoder| {
-            encoder.copy_buffer_to_buffer(from.memory, from.offset, to.memory, to.offset, from.bytes);
+        self.hold(Command::Copy {
+            from: from.memory.clone(),
+            from_offset: from.offset,
+            to: to.memory.clone(),
+            to_offset: to.offset,
+            bytes: from.bytes,
         })
     }
 
     pub fn zero(&self, to: Span<'_, Buffer>) -> Result<()> {
         check_words("zero", to)?;
-        self.hold(|encoder| encoder.clear_buffer(to.memory, to.offset, Some(to.bytes)))
+        self.hold(Command::Zero { to: to.memory.clone(), offset: to.offset, bytes: to.bytes })
     }
 }
 
