@@ -11,6 +11,9 @@ use crate::queue::Queue;
 use crate::rewrite::Parameters;
 use crate::transfer::USAGES;
 
+/// Keeps a command small, however many waves a launch has.
+const WAVES_PER_COMMAND: usize = 64;
+
 /// The bytes of a buffer that are bound for one argument.
 struct Window {
     buffer: Buffer,
@@ -116,21 +119,28 @@ impl Program {
         let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &self.layout, entries: &entries };
         let bind_group = queue.guard(0, || Ok(queue.device.create_bind_group(&descriptor)))?;
 
-        for wave in launch.waves() {
-            let groups = fold(wave, queue.limits.max_compute_workgroups_per_dimension);
-            let bytes = parameters.for_wave(wave, groups.0);
-            let dispatch = |immediates| {
-                let (pipeline, bind_group) = (self.pipeline.clone(), bind_group.clone());
-                Command::Dispatch(Dispatch { pipeline, bind_group, immediates, groups })
-            };
-            match &uniform {
-                None => queue.hold(dispatch(bytes.to_vec()))?,
-                // A write through the queue lands before the whole of the next submission, so it serves one wave.
-                Some(buffer) => queue.submit(0, |encoder| {
-                    queue.raw.write_buffer(buffer, 0, bytes);
-                    command::encode(&[dispatch(Vec::new())], encoder);
-                })?,
-            }
+        let command = |waves| Command::Launch {
+            pipeline: self.pipeline.clone(),
+            bind_group: bind_group.clone(),
+            waves,
+        };
+        let widest = queue.limits.max_compute_workgroups_per_dimension;
+        let mut waves = launch.waves().map(|wave| (wave, fold(wave, widest))).peekable();
+        if let Some(buffer) = &uniform {
+            // A write through the queue lands before the whole of the next submission, so it serves one wave.
+            return waves.try_for_each(|(wave, groups)| {
+                queue.submit(0, |encoder| {
+                    queue.raw.write_buffer(buffer, 0, parameters.for_wave(wave, groups.0));
+                    command::encode(&[command(vec![Dispatch { immediates: Vec::new(), groups }])], encoder);
+                })
+            });
+        }
+        while waves.peek().is_some() {
+            let some = waves.by_ref().take(WAVES_PER_COMMAND).map(|(wave, groups)| Dispatch {
+                immediates: parameters.for_wave(wave, groups.0).to_vec(),
+                groups,
+            });
+            queue.hold(command(some.collect()))?;
         }
         Ok(())
     }

@@ -15,8 +15,8 @@ use crate::command::{self, Command};
 const BACKLOG_BYTES: u64 = 256 << 20;
 /// What a command counts for beside its staged data, which allows 2,048 in flight.
 const COMMANDS_BYTES: u64 = 128 << 10;
-/// The most commands in one submission, however many waves a launch has.
-const MOST_HELD: usize = 64;
+/// The most commands that wait for one submission.
+const MOST_HELD: usize = 32;
 
 pub(crate) fn driver(reason: impl Into<String>) -> Error {
     Error::driver(BackendKind::Wgpu, reason)

@@ -1,7 +1,7 @@
 //! The key of a compiled program.
 
 use crate::backend::Source;
-use crate::{Scratch, Space};
+use crate::{Reason, Scratch, Space};
 
 /// All that a compiled variant depends on.
 #[derive(PartialEq, Eq, Hash)]
@@ -23,6 +23,7 @@ impl Variant {
         variant.number(plan.arrays().len() as u64);
         for array in plan.arrays() {
             variant.flag(array.space() == Space::OnChip);
+            variant.flag(matches!(array.reason(), Reason::InPlace { .. }));
             match source {
                 Source::Wgsl { .. } => variant.number(array.head_bytes()),
                 Source::Native { .. } => variant.declaration(array.scratch()),
@@ -64,6 +65,7 @@ impl Variant {
 mod tests {
     use super::*;
     use crate::native::NativeKernel;
+    use crate::wgsl::Kernel;
     use crate::{ElementType, Limits, Planner};
 
     fn native(arrays: &[Scratch]) -> Variant {
@@ -78,6 +80,31 @@ mod tests {
     #[test]
     fn a_native_variant_ignores_lengths() {
         assert!(native(&[floats("a", 1).by(3)]) == native(&[floats("a", 1000).by(3)]));
+    }
+
+    #[test]
+    fn an_array_used_in_place_is_not_a_declared_one() {
+        let (planner, kernel) = (Planner::new(Limits::H100), NativeKernel::cuda("", "main"));
+        let arrays = ["a", "b"].map(|name| floats(name, 1).pinned(Space::Global));
+        let mut plan = planner.plan(&arrays[..1]).unwrap();
+        plan.note_in_place(arrays[1].clone(), "it is too large").unwrap();
+        assert!(Variant::of(Source::Native { kernel: &kernel, plan: &plan }) != native(&arrays));
+    }
+
+    #[test]
+    fn heads_and_values_make_variants_of_wgsl() {
+        let source = "@group(0) @binding(0) var<uniform> at: u32;
+            var<workgroup> row: array<f32, 59000>;
+            @compute @workgroup_size(1024) fn main() { row[at] = 1; }";
+        let kernel = Kernel::wgsl(source).build().unwrap();
+        let wgsl = |on_chip_limit, by_value| {
+            let plan =
+                Planner::new(Limits::H100).with_on_chip_limit(on_chip_limit).plan_kernel(&kernel).unwrap();
+            Variant::of(Source::Wgsl { kernel: &kernel, plan: &plan, by_value: &[by_value] })
+        };
+        assert!(wgsl(1000, true) == wgsl(2000, true));
+        assert!(wgsl(1000, true) != wgsl(1000, false));
+        assert!(wgsl(220_000, true) != wgsl(230_000, true));
     }
 
     #[test]
