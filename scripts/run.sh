@@ -62,8 +62,12 @@ find_drivers() {
 
 run_tests() {
     local example failed=0
-    ONCHIP_REQUIRE=${ONCHIP_REQUIRE-cuda,opencl,wgpu} "$home/bin/conformance" --format terse "$@" || failed=1
+    export ONCHIP_REQUIRE=${ONCHIP_REQUIRE-cuda,opencl,wgpu}
+    "$home/bin/conformance" --format terse "$@" || failed=1
     [ $# -eq 0 ] || return $failed
+    # With freed memory poisoned, a driver that uses some crashes every time and not once in a while.
+    GLIBC_TUNABLES=glibc.malloc.tcache_count=0:glibc.malloc.perturb=165 ONCHIP_ONLY=opencl \
+        "$home/bin/conformance" --format terse eight_threads || failed=1
     "$home/bin/onchip" devices || failed=1
     for example in "$home"/examples/*; do
         if (cd "$logs" && "$example" ${ONCHIP_SMALL:+--small} >example.log 2>&1); then

@@ -1,6 +1,7 @@
 //! An OpenCL device as a [`Backend`].
 
 use std::ptr::{null, null_mut};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use ocl::core::{CommandQueueInfo, CommandQueueInfoResult, Mem, MemInfo, MemInfoResult};
@@ -34,7 +35,7 @@ pub struct OpenCl {
     info: DeviceInfo,
     memory_bytes: u64,
     compiler: Compiler,
-    queue: Queue,
+    queue: Arc<Queue>,
 }
 
 impl OpenCl {
@@ -69,7 +70,7 @@ impl OpenCl {
             info,
             memory_bytes: property(device, ffi::CL_DEVICE_GLOBAL_MEM_SIZE),
             compiler: Compiler::new(queue, device)?,
-            queue: Queue::new(queue.clone()),
+            queue: Arc::new(Queue::new(queue.clone())),
         })
     }
 
@@ -188,7 +189,7 @@ impl Backend for OpenCl {
 
     fn compile(&self, source: Source<'_>) -> Result<Program> {
         self.queue.check_alive()?;
-        self.compiler.compile(source)
+        self.compiler.compile(&self.queue, source)
     }
 
     fn static_bytes(&self, program: &Program) -> u64 {

@@ -52,7 +52,8 @@ impl Handle {
 
 impl Drop for Handle {
     fn drop(&mut self) {
-        // SAFETY: the reference is ours. OpenCL keeps the object for as long as enqueued work uses it.
+        // SAFETY: the reference is ours. OpenCL keeps a buffer for as long as enqueued work uses it, and a
+        // `Program` waits for its kernel's launches.
         unsafe { (self.release)(self.raw) };
     }
 }

@@ -1,5 +1,7 @@
 //! Compiles and launches the variants of WGSL and native kernels.
 
+use std::sync::Arc;
+
 use ocl::ffi::{self, cl_context};
 use onchip_core::backend::{Launch, Source};
 use onchip_core::emit::{Parameter, Signature, translate};
@@ -27,6 +29,15 @@ pub struct Program {
     /// A kernel holds the arguments of one launch at a time.
     kernel: Mutex<Kernel>,
     parameters: Parameters,
+    queue: Arc<Queue>,
+}
+
+impl Drop for Program {
+    /// OpenCL lets a kernel be released before its launches end, but NVIDIA's driver (580) then uses freed memory.
+    fn drop(&mut self) {
+        // If the wait fails the queue is lost, which the next call reports.
+        _ = self.queue.finish();
+    }
 }
 
 /// Builds kernels for one device.
@@ -63,7 +74,7 @@ impl Compiler {
         self.context.raw()
     }
 
-    pub fn compile(&self, source: Source<'_>) -> Result<Program> {
+    pub fn compile(&self, queue: &Arc<Queue>, source: Source<'_>) -> Result<Program> {
         let (kernel, parameters) = match source {
             Source::Wgsl { kernel, plan, by_value } => {
                 let translation = translate(kernel, plan, by_value, Dialect::OpenCl)?;
@@ -84,7 +95,7 @@ impl Compiler {
                 (built, Parameters::Native(interface))
             }
         };
-        Ok(Program { kernel: Mutex::new(kernel), parameters })
+        Ok(Program { kernel: Mutex::new(kernel), parameters, queue: queue.clone() })
     }
 }
 

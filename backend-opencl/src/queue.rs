@@ -108,7 +108,12 @@ impl Queue {
         };
         let weight = data.len().max(MIN_STAGED_BYTES);
         if self.staged.lock().bytes + weight > MAX_STAGED_BYTES {
-            return self.wait(CALL, |queue| write(queue, ffi::CL_TRUE, data));
+            // In OpenCL 1.2 a blocking write may return before earlier commands have read their copies.
+            return self.wait(CALL, |queue| match write(queue, ffi::CL_TRUE, data) {
+                // SAFETY: the queue is live.
+                CL_SUCCESS => unsafe { ffi::clFinish(queue) },
+                status => status,
+            });
         }
         self.enqueue(CALL, data.len() as u64, |queue| {
             let copy = data.to_vec();
