@@ -12,5 +12,5 @@ under_oclgrind() {
 }
 
 # A name that matches no case would pass.
-under_oclgrind "$1" --list | grep -q "^$case" || { echo "$1 has no case $case" >&2; exit 1; }
+under_oclgrind "$1" --list | grep "^$case" >/dev/null || { echo "$1 has no case $case" >&2; exit 1; }
 under_oclgrind "$1" --exact "$case"
