@@ -66,7 +66,7 @@ run_tests() {
     "$home/bin/conformance" --format terse "$@" || failed=1
     [ $# -eq 0 ] || return $failed
     # With freed memory poisoned, a driver that uses some crashes every time and not once in a while.
-    GLIBC_TUNABLES=glibc.malloc.tcache_count=0:glibc.malloc.perturb=165 ONCHIP_ONLY=opencl \
+    GLIBC_TUNABLES=glibc.malloc.tcache_count=0:glibc.malloc.perturb=165 ONCHIP_ONLY=opencl ONCHIP_SMALL=0 \
         "$home/bin/conformance" --format terse eight_threads || failed=1
     "$home/bin/onchip" devices || failed=1
     for example in "$home"/examples/*; do
