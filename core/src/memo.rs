@@ -26,12 +26,41 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
             return Ok(value.clone());
         }
         let value = make()?;
-        self.0.lock().put(key, value.clone());
+        let displaced = self.0.lock().push(key, value.clone());
+        // Unlocked too, since dropping a program may wait for the device.
+        drop(displaced);
         Ok(value)
     }
 
     /// The number of values held.
     pub fn count(&self) -> usize {
         self.0.lock().len()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::{Arc, LazyLock};
+
+    use super::*;
+
+    static MEMO: LazyLock<Memo<u32, Arc<Witness>>> = LazyLock::new(|| Memo::new(1));
+    static LOCKED_AT_DROP: Mutex<Vec<bool>> = Mutex::new(Vec::new());
+
+    struct Witness;
+
+    impl Drop for Witness {
+        fn drop(&mut self) {
+            LOCKED_AT_DROP.lock().push(MEMO.0.is_locked());
+        }
+    }
+
+    #[test]
+    fn replaced_and_evicted_values_are_dropped_unlocked() {
+        let make = || Ok(Arc::new(Witness));
+        let overtaken = || MEMO.get_or_make(0, make).and_then(|_| make());
+        MEMO.get_or_make(0, overtaken).unwrap();
+        MEMO.get_or_make(1, make).unwrap();
+        assert_eq!(*LOCKED_AT_DROP.lock(), [false, false]);
     }
 }
