@@ -2,6 +2,7 @@
 
 import statistics
 import sys
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,6 +39,15 @@ def median_time(library: Library, run: Run) -> float:
     return statistics.median(library.time(batch) for _ in range(samples)) / calls
 
 
+def wait_until_idle() -> None:
+    """OpenBLAS's threads spin for a while after a call, on cores that the next measurement needs."""
+    for _ in range(50):
+        used = time.process_time()
+        time.sleep(0.02)
+        if time.process_time() - used < 0.002:
+            return
+
+
 def serve(library: Library, jobs: list[Callable[..., Methods]]) -> None:
     """Answers each request with the job of that name, which takes its inputs and numbers by name."""
     by_name = {job.__name__.removesuffix("_job"): job for job in jobs}
@@ -60,4 +70,5 @@ def serve(library: Library, jobs: list[Callable[..., Methods]]) -> None:
                     is_float = host.dtype.kind == "f" and job != "histogram"
                     host.astype(np.float32 if is_float else np.int32, copy=False).tofile(file)
             print(f"time\t{method}\t{microseconds}\toutput-{index}", flush=True)
+        wait_until_idle()
         print("done", flush=True)
