@@ -62,13 +62,16 @@ fn extreme<T: Number>(row: &[T], wanted: Ordering) -> usize {
         let replaces = !earlier.1.is_nan() && (later.1.is_nan() || later.1.total_cmp(&earlier.1) == wanted);
         if replaces { later } else { earlier }
     };
+    let beats = |best: T, x: T| if wanted == Ordering::Less { best < x } else { best > x };
     let leaf = |part: Range<usize>| {
-        let first = (part.start, row[part.start].as_f64());
-        // A plain comparison settles most values.
-        let beaten = |best: f64, x: f64| if wanted == Ordering::Less { x > best } else { x < best };
-        part.fold(first, |best, i| {
-            if beaten(best.1, row[i].as_f64()) { best } else { better(best, (i, row[i].as_f64())) }
-        })
+        let mut best = (part.start, row[part.start].as_f64());
+        for (first, run) in part.clone().step_by(16).zip(row[part].chunks(16)) {
+            // Plain comparisons, which need no branch, rule out most runs.
+            if !run.iter().fold(true, |all, &x| all & beats(row[best.0], x)) {
+                best = (first..).zip(run.iter().map(|x| x.as_f64())).fold(best, better);
+            }
+        }
+        best
     };
     pairwise(0..row.len(), &leaf, &better).0
 }

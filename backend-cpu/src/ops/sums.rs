@@ -29,13 +29,17 @@ pub(super) fn sum_pairs<A: Copy + Sync, B: Copy + Sync>(
     b: &[B],
     term: impl Fn(A, B) -> f64 + Sync,
 ) -> f64 {
+    let one_by_one = |sum: f64, a: &[A], b: &[B]| a.iter().zip(b).fold(sum, |sum, (&a, &b)| sum + term(a, b));
+    if a.len() < 8 {
+        return one_by_one(0.0, a, b);
+    }
     let leaf = |range: Range<usize>| {
         let ((a, a_rest), (b, b_rest)) = (a[range.clone()].as_chunks::<8>(), b[range].as_chunks::<8>());
         let mut sums = [0.0; 8];
         for (a, b) in a.iter().zip(b) {
             (0..8).for_each(|lane| sums[lane] += term(a[lane], b[lane]));
         }
-        a_rest.iter().zip(b_rest).fold(sums.iter().sum(), |sum: f64, (&a, &b)| sum + term(a, b))
+        one_by_one(sums.iter().sum(), a_rest, b_rest)
     };
     pairwise(0..a.len(), &leaf, &|left, right| left + right)
 }
