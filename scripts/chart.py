@@ -16,7 +16,7 @@ Row = dict[str, Any]
 Curve = dict[int, float]
 
 PANELS = {"sweep": "A user's kernel: 32 smoothing passes over each row", "hist": "Histogram"}
-OURS = {"": "onchip", "native": "onchip, CUDA C++"}
+OURS = {("sweep", ""): "onchip, WGSL", ("sweep", "native"): "onchip, CUDA C++", ("hist", ""): "onchip"}
 COLOURS = {"onchip": ["#0b62d6", "#00a3a3"], "peer": ["#d9730d", "#8a5cc2", "#b3362f", "#6b7280"]}
 WIDTH, HEIGHT, LEFT, TOP, PLOT_WIDTH, PLOT_HEIGHT = 480, 420, 62, 40, 400, 250
 
@@ -27,10 +27,11 @@ def curves(rows: list[Row], panel: str) -> dict[str, Curve]:
     peers: dict[str, Curve] = defaultdict(dict)
     for row in rows:
         name, _, *variant = row["workload"].removeprefix("sizes/").split("/")
-        if name != panel or "/".join(variant) not in OURS:
+        label = OURS.get((name, "/".join(variant)))
+        if name != panel or not label:
             continue
         if row["us"]:
-            ours[OURS["/".join(variant)]][row["scratch_bytes"]] = row["us"]
+            ours[label][row["scratch_bytes"]] = row["us"]
         for peer in row["peers"]:
             peers[f"{peer['peer']}: {peer['method']}"][row["scratch_bytes"]] = peer["us"]
     return ours | peers

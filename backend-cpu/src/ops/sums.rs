@@ -30,6 +30,7 @@ pub(super) fn sum_pairs<A: Copy + Sync, B: Copy + Sync>(
     term: impl Fn(A, B) -> f64 + Sync,
 ) -> f64 {
     let one_by_one = |sum: f64, a: &[A], b: &[B]| a.iter().zip(b).fold(sum, |sum, (&a, &b)| sum + term(a, b));
+    // Most sparse rows are this short, and the running sums would cost them more than their terms.
     if a.len() < 8 {
         return one_by_one(0.0, a, b);
     }
